@@ -1,0 +1,1 @@
+"""From visible nodes to a prompt and its trace."""

@@ -1,0 +1,1 @@
+"""Nodes, edges, and what is visible from a focus."""

@@ -1,0 +1,1 @@
+"""Background work: the task, facts, summaries and topics."""

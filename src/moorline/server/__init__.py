@@ -1,0 +1,1 @@
+"""The proxy, the REST API and the canvas."""

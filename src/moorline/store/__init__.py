@@ -1,0 +1,1 @@
+"""SQL storage for SQLite and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Tokens, terms, passages, embeddings and redaction."""
