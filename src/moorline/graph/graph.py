@@ -1,0 +1,174 @@
+"""One session's nodes and edges, in memory."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moorline.errors import NotFoundError
+from moorline.graph.messages import SYSTEM_ROLES
+from moorline.graph.node import Edge, Node, Relation
+
+Seqs: TypeAlias = NDArray[np.int64]
+_EdgesByNode: TypeAlias = defaultdict[str, dict[tuple[str, str, Relation], Edge]]
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """The messages from a root down to a focus, tombstones included."""
+
+    graph: "Graph"
+    seqs: Seqs
+
+    def __len__(self) -> int:
+        return len(self.seqs)
+
+    def __getitem__(self, depth: int) -> Node:
+        return self.graph.nodes[self.seqs[depth]]
+
+    def __iter__(self) -> Iterator[Node]:
+        return map(self.graph.nodes.__getitem__, self.seqs.tolist())
+
+    def __contains__(self, node: Node) -> bool:
+        depth = self.graph.depth(node)
+        return 0 <= depth < len(self.seqs) and self.seqs[depth] == node.seq
+
+    def until(self, depth: int) -> "Path":
+        return Path(self.graph, self.seqs[:depth])
+
+    def backwards(self) -> Iterator[Node]:
+        return (self.graph.nodes[seq] for seq in self.seqs[::-1])
+
+    def among(self, seqs: set[int]) -> list[Node]:
+        """Those of `seqs` that lie on the path, oldest first."""
+        wanted = np.fromiter(seqs, np.int64, len(seqs))
+        found = self.seqs[np.isin(self.seqs, wanted, kind="table")]
+        return [self.graph.nodes[seq] for seq in found.tolist()]
+
+    def running_tokens(self) -> Seqs:
+        """At each depth, and one past the end, the tokens of all messages before it."""
+        sizes = np.frombuffer(self.graph.sizes, np.int64)[self.seqs]
+        return np.concatenate(([0], np.cumsum(sizes)))
+
+
+class Graph:
+    """Holds what it is given, with the lookups that keep assembly independent of its size."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.sizes = array("q")
+        self.materials: set[int] = set()
+        self.memories: set[int] = set()
+        self.pinned: set[int] = set()
+        self.system_prompts: set[int] = set()
+        self.shifts: set[int] = set()
+        self.wired: set[int] = set()
+        """Nodes that have, or once had, an edge other than `reply_to`."""
+        self.rewirings = 0
+        """Counts changes other than new messages, any of which may change what is visible."""
+        self.rewrites = 0
+        """Counts edits, deletions and mutes, after which nothing derived from text holds."""
+        self._seqs: dict[str, int] = {}
+        self._depths = array("q")
+        self._children: defaultdict[str | None, list[int]] = defaultdict(list)
+        self._outgoing: _EdgesByNode = defaultdict(dict)
+        self._incoming: _EdgesByNode = defaultdict(dict)
+        self._last_path = Path(self, np.empty(0, np.int64))
+
+    def __contains__(self, node_id: object) -> bool:
+        return node_id in self._seqs
+
+    def __getitem__(self, node_id: str) -> Node:
+        try:
+            return self.nodes[self._seqs[node_id]]
+        except (KeyError, TypeError):
+            raise NotFoundError(f"this session has no node {str(node_id)[:40]!r}") from None
+
+    def put(self, node: Node) -> None:
+        """Add the next node, or replace an earlier one with its new state."""
+        if node.seq == len(self.nodes):
+            self._append(node)
+        else:
+            old, self.nodes[node.seq] = self.nodes[node.seq], node
+            self.rewirings += (old.version, old.state) != (node.version, node.state)
+            self.rewrites += node.kind != "memory" and (
+                (old.version, old.sendable) != (node.version, node.sendable)
+            )
+            for group in (self.materials, self.memories, self.pinned, self.system_prompts):
+                group.discard(node.seq)
+            self.shifts.discard(node.seq)
+        self.sizes[node.seq] = node.tokens if node.sendable else 0
+        if node.shift:
+            self.shifts.add(node.seq)
+        if node.deleted:
+            return
+        if node.state == "pinned":
+            self.pinned.add(node.seq)
+        if node.kind != "message":
+            (self.materials if node.is_material else self.memories).add(node.seq)
+        elif node.role in SYSTEM_ROLES:
+            self.system_prompts.add(node.seq)
+
+    def _append(self, node: Node) -> None:
+        self.nodes.append(node)
+        self.sizes.append(0)
+        self._seqs[node.id] = node.seq
+        if node.kind == "message":
+            self._depths.append(self._depths[self._seqs[node.parent]] + 1 if node.parent else 0)
+            self._children[node.parent].append(node.seq)
+        else:
+            self._depths.append(-1)
+            self.rewirings += 1
+
+    def connect(self, edge: Edge) -> None:
+        self._outgoing[edge.source][edge.key] = self._incoming[edge.target][edge.key] = edge
+        self.wired.update((self._seqs[edge.source], self._seqs[edge.target]))
+        self.rewirings += 1
+
+    def disconnect(self, edge: Edge) -> None:
+        self._outgoing[edge.source].pop(edge.key, None)
+        self._incoming[edge.target].pop(edge.key, None)
+        self.rewirings += 1
+
+    def depth(self, node: Node) -> int:
+        """How many ancestors a stored message has; -1 for anything else."""
+        return self._depths[node.seq] if node.seq >= 0 else -1
+
+    def children(self, parent: str | None) -> list[Node]:
+        return [self.nodes[seq] for seq in self._children.get(parent, ())]
+
+    def edges_from(self, node_id: str, *relations: Relation) -> list[Edge]:
+        return _having(self._outgoing, node_id, relations)
+
+    def edges_to(self, node_id: str, *relations: Relation) -> list[Edge]:
+        return _having(self._incoming, node_id, relations)
+
+    def edges(self) -> Iterator[Edge]:
+        """Every edge but `reply_to`, which is each node's `parent`."""
+        for edges in self._outgoing.values():
+            yield from edges.values()
+
+    def select(self, seqs: Iterable[int]) -> list[Node]:
+        return [self.nodes[seq] for seq in sorted(seqs)]
+
+    def path(self, focus: str | None) -> Path:
+        """The path that ends at a message. It costs only what differs from the last one."""
+        known, fresh = self._last_path, []
+        node = self[focus] if focus else None
+        while node and node not in known:
+            fresh.append(node.seq)
+            node = self[node.parent] if node.parent else None
+        shared = known.until(self.depth(node) + 1 if node else 0)
+        if not fresh:
+            return shared
+        self._last_path = Path(self, np.concatenate((shared.seqs, fresh[::-1])))
+        return self._last_path
+
+
+def _having(edges: _EdgesByNode, node_id: str, relations: tuple[Relation, ...]) -> list[Edge]:
+    found = edges.get(node_id, {}).values()
+    return [edge for edge in found if not relations or edge.relation in relations]

@@ -1,0 +1,108 @@
+"""Memory nodes: the task, facts and summary entries share one shape."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from moorline.graph.graph import Graph
+from moorline.graph.node import Node
+
+MemoryType: TypeAlias = Literal["task", "fact", "summary"]
+Status: TypeAlias = Literal["active", "ended", "uncertain", "rejected"]
+"""`ended` retires what it supersedes and says nothing itself, as when a task is finished."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """A memory node with its edges followed. Its other fields are in the node's metadata."""
+
+    node: Node
+    sources: tuple[Node, ...]
+    """The nodes it was drawn from; none if the caller wrote it."""
+    superseded_by: Node | None = None
+
+    @property
+    def id(self) -> str:
+        return self.node.id
+
+    @property
+    def text(self) -> str:
+        return self.node.content
+
+    @property
+    def type(self) -> MemoryType:
+        value: MemoryType = self.node.metadata["type"]
+        return value
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.node)
+
+    @property
+    def category(self) -> str:
+        """Such as `constraint` or `identity` for a fact, `open_question` for a summary entry."""
+        return str(self.node.metadata.get("category", ""))
+
+    @property
+    def key(self) -> str:
+        """What it is about. Two values under one key may compete."""
+        return str(self.node.metadata.get("key", ""))
+
+    @property
+    def quote(self) -> str:
+        """The words in its source that bear it out."""
+        return str(self.node.metadata.get("quote", ""))
+
+    @property
+    def standing(self) -> bool:
+        return self.status == "active" and self.superseded_by is None
+
+
+def status_of(node: Node) -> Status:
+    status: Status = node.metadata.get("status", "active")
+    return status
+
+
+def memories_given(graph: Graph, is_seen: Callable[[Node], bool]) -> dict[str, Memory]:
+    """The memories whose sources are all seen and unmuted, by id, oldest first."""
+    sources: dict[str, tuple[Node, ...]] = {}
+    for node in graph.select(graph.memories):
+        origins = tuple(graph[edge.target] for edge in graph.edges_from(node.id, "derived_from"))
+        if node.sendable and all(origin.sendable and is_seen(origin) for origin in origins):
+            sources[node.id] = origins
+
+    def successor(node_id: str) -> Node | None:
+        # One that is rejected or out of sight passes its place to whatever superseded it.
+        found, waiting, met = [], [node_id], {node_id}
+        while waiting:
+            for edge in graph.edges_to(waiting.pop(), "supersedes"):
+                newer = graph[edge.source]
+                if newer.id in sources and status_of(newer) in ("active", "ended"):
+                    found.append(newer)
+                elif newer.id not in met:
+                    met.add(newer.id)
+                    waiting.append(newer.id)
+        return max(found, key=lambda newer: (newer.at, newer.seq), default=None)
+
+    return {
+        node_id: Memory(graph[node_id], origins, successor(node_id))
+        for node_id, origins in sources.items()
+    }
+
+
+def corrections(memories: dict[str, Memory]) -> dict[str, list[Memory]]:
+    """For each node that states an outdated fact, the facts that now hold in its place."""
+    found: dict[str, list[Memory]] = {}
+    latest: dict[str, Memory] = {}
+    for memory in reversed(memories.values()):
+        if memory.type != "fact" or not memory.superseded_by:
+            continue
+        current, met = memory, {memory.id}
+        while current.superseded_by and current.superseded_by.id not in met:
+            met.add(current.superseded_by.id)
+            current = latest.get(current.superseded_by.id, memories[current.superseded_by.id])
+        latest[memory.id] = current
+        for source in memory.sources:
+            if current not in found.setdefault(source.id, []):
+                found[source.id].append(current)
+    return found

@@ -1,0 +1,7 @@
+"""The sizes past which the engine refuses input."""
+
+TEXT_CHARACTERS = 20_000_000
+NAME_CHARACTERS = 256
+NESTING = 64
+TAGS = 100
+LINKS = 1_000
