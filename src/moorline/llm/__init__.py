@@ -1,1 +1,17 @@
 """The client for OpenAI-compatible endpoints."""
+
+from moorline.llm.chunks import Accumulator, Completion, completions
+from moorline.llm.client import Model, Stream
+from moorline.llm.failures import is_overflow
+from moorline.llm.windows import Window, find_window
+
+__all__ = [
+    "Accumulator",
+    "Completion",
+    "Model",
+    "Stream",
+    "Window",
+    "completions",
+    "find_window",
+    "is_overflow",
+]

@@ -1,0 +1,271 @@
+"""A model behind any OpenAI-compatible endpoint. Every failure is a ModelError."""
+
+import json
+import os
+import socket
+import threading
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
+
+from moorline.errors import ModelError
+from moorline.llm.chunks import Accumulator, Completion, Json, completions, text_of
+from moorline.llm.failures import quoted, refusal
+from moorline.llm.windows import Window, find_window
+from moorline.text.tokens import well_formed
+
+if TYPE_CHECKING:
+    import httpx2
+    import openai
+
+DEFAULT_BASE_URL = "https://api.openai.com/v1"
+CONNECT_TIMEOUT = 10.0
+# The smallest limit among common providers (DashScope's); most take hundreds.
+EMBEDDING_BATCH = 10
+_NOT_A_STREAM = ("application/json", "text/html")
+
+
+class Model:
+    """A named model at an endpoint. Safe to share between threads.
+
+    `base_url` and `api_key` default to OPENAI_BASE_URL and OPENAI_API_KEY; `api_key=""` sends no
+    key, whatever the environment holds. `timeout` is the longest silence allowed, in seconds.
+    Retries happen in the SDK alone, which honours Retry-After, and never once a reply has begun.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        timeout: float = 120,
+        retries: int = 2,
+        window: int | None = None,
+    ) -> None:
+        self.name = name
+        url = base_url or os.environ.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
+        self.base_url = url.strip().rstrip("/")
+        self.timeout = timeout
+        self.retries = retries
+        self._endpoint = _printable(self.base_url)
+        self._key = (os.environ.get("OPENAI_API_KEY", "") if api_key is None else api_key).strip()
+        self._window = window
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelError("The API key holds a line break or non-ASCII text. Copy it again.")
+
+    def __repr__(self) -> str:
+        return f"Model({self.name!r}, base_url={self._endpoint!r})"
+
+    def complete(self, messages: Sequence[Mapping[str, Any]], **params: Any) -> Completion:
+        """Ask for a whole reply. `params` join the request as they are; None leaves one out."""
+        return self._first_choice(self._fetch("/chat/completions", messages=messages, **params))
+
+    def stream(self, messages: Sequence[Mapping[str, Any]], **params: Any) -> "Stream":
+        """Ask for a reply in pieces. The request is sent when iteration starts."""
+        usage = {"stream_options": {"include_usage": True}}
+        return Stream(self, {"messages": messages, **usage, **params, "stream": True})
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One vector for each text, in order."""
+        vectors: list[list[float]] = []
+        for start in range(0, len(texts), EMBEDDING_BATCH):
+            # OpenAI refuses an empty string.
+            batch = [text or " " for text in texts[start : start + EMBEDDING_BATCH]]
+            body = self._fetch("/embeddings", input=batch, encoding_format="float")
+            # Gemini leaves out an index of zero.
+            rows = sorted(_rows(body, "embedding"), key=lambda row: row.get("index") or 0)
+            if len(rows) != len(batch):
+                raise ModelError(
+                    f"{self._endpoint} returned {len(rows)} vectors for {len(batch)} texts. "
+                    f"Check that {self.name!r} is an embedding model."
+                )
+            vectors += [row["embedding"] for row in rows]
+        return vectors
+
+    def models(self) -> list[str]:
+        """The names the endpoint offers. Costs nothing, so it serves as a connection test."""
+        with self._explained():
+            body = self._checked(self._sdk.get("/models", cast_to=object))
+        return [row["id"] for row in _rows(body, "id")]
+
+    def window(self) -> Window | None:
+        """The model's context size, if the setting, the server or the catalogue gives it."""
+        return find_window(self.base_url, self._key, self.name, self._window)
+
+    def close(self) -> None:
+        """Release pooled connections. A later call opens new ones."""
+        if sdk := self.__dict__.pop("_sdk", None):
+            sdk.close()
+
+    @cached_property
+    def _sdk(self) -> "openai.OpenAI":
+        import openai
+
+        return openai.OpenAI(
+            base_url=self.base_url,
+            api_key=self._key or "none",  # the SDK demands one; keyless servers ignore it
+            timeout=openai.Timeout(self.timeout, connect=min(self.timeout, CONNECT_TIMEOUT)),
+            max_retries=self.retries,
+        )
+
+    def _encoded(self, params: Json) -> bytes:
+        body = {"model": self.name} | {k: v for k, v in params.items() if v is not None}
+        return well_formed(json.dumps(body, ensure_ascii=False)).encode()
+
+    def _fetch(self, path: str, /, **params: Any) -> Json:
+        with self._explained():
+            content = self._encoded(params)
+            return self._checked(self._sdk.post(path, cast_to=object, content=content))
+
+    def _checked(self, body: object) -> Json:
+        if isinstance(body, list):  # Together lists its models without an envelope
+            return {"data": body}
+        if not isinstance(body, dict):
+            raise self._not_an_api()
+        if body.get("error"):
+            raise refusal(self._endpoint, self.name, self._key, None, body["error"])
+        return body
+
+    def _first_choice(self, body: Json) -> Completion:
+        if choices := completions(body):
+            return choices[0]
+        raise ModelError(
+            f"{self._endpoint} answered with no choices; a content filter may have stopped the "
+            "reply. Try again, or reword the message."
+        )
+
+    def _not_an_api(self) -> ModelError:
+        return ModelError(
+            f"{self._endpoint} did not answer in the OpenAI API's JSON. "
+            "Check the base URL, which usually ends in /v1."
+        )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Translate the SDK's errors. They are not chained, since they may quote the key."""
+        import httpx2
+        import openai
+
+        try:
+            yield
+        except (openai.APITimeoutError, httpx2.TimeoutException):
+            raise ModelError(
+                f"{self._endpoint} timed out (the limit is {self.timeout:g} s of silence). "
+                "Try again, or raise the timeout."
+            ) from None
+        except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            cause = error.__cause__ or error
+            refused = isinstance(cause, httpx2.ConnectError | httpx2.InvalidURL)
+            raise ModelError(
+                f"{'Cannot connect to' if refused else 'Lost the connection to'} {self._endpoint} "
+                f"({quoted(cause, self._key)}). Check the base URL and that the server is running."
+            ) from None
+        except openai.APIError as error:
+            status = getattr(error, "status_code", None)
+            raise refusal(self._endpoint, self.name, self._key, status, error.body) from None
+        except (json.JSONDecodeError, UnicodeDecodeError):
+            raise self._not_an_api() from None
+
+
+class Stream:
+    """A reply as it arrives. Iterating yields its text; `completion` holds everything so far."""
+
+    def __init__(self, model: Model, params: Json) -> None:
+        self._model = model
+        self._folded = Accumulator()
+        self._whole: Completion | None = None
+        self._response: httpx2.Response | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+        self._deltas = self._read(model._encoded(params))
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        return next(self._deltas)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def completion(self) -> Completion:
+        with self._lock:
+            nothing = Completion({"role": "assistant", "content": ""})
+            return self._whole or next(iter(self._folded.completions), nothing)
+
+    def close(self) -> None:
+        """Cancel the call, from any thread. Iteration then ends without an error.
+
+        If the server has not sent its headers yet, the call is dropped as soon as it does.
+        """
+        with self._lock:
+            self._closed = True
+            if self._response is None or self._response.is_closed:
+                return
+            # Closing a socket does not wake a thread that is reading it; shutting it down does.
+            with suppress(OSError):
+                network = self._response.extensions["network_stream"]
+                network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        with suppress(ValueError):  # another thread is reading, and will release the connection
+            self._deltas.close()
+
+    def _read(self, request: bytes) -> Generator[str, None, None]:
+        if self._closed:
+            return
+        try:
+            with self._model._explained():
+                yield from self._receive(request)
+        except ModelError:
+            # Once the reply is whole, a failure costs only the usage figures.
+            if not self._closed and self.completion.finish_reason is None:
+                raise
+
+    def _receive(self, request: bytes) -> Iterator[str]:
+        import openai
+
+        model = self._model
+        with model._sdk.post(
+            "/chat/completions",
+            cast_to=object,
+            content=request,
+            stream=True,
+            stream_cls=openai.Stream[object],
+        ) as chunks:
+            with self._lock:
+                self._response = response = chunks.response
+            if self._closed:
+                return
+            if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
+                self._whole = model._first_choice(model._checked(json.loads(response.read())))
+                yield from filter(None, [text_of(self._whole.message["content"])])
+                return
+            for chunk in chunks:
+                with self._lock:
+                    if self._closed:
+                        return
+                    text = self._folded.feed(chunk) if isinstance(chunk, dict) else ""
+                if text:
+                    yield text
+        if self.completion.finish_reason is None:
+            raise ModelError(
+                f"{model._endpoint} closed the stream before the reply was finished. Try again."
+            )
+
+
+def _printable(base_url: str) -> str:
+    """The address without the credentials that it may carry."""
+    with suppress(ValueError):
+        url = urlsplit(base_url)
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+    raise ModelError("The base URL is not an http(s) address, such as http://localhost:11434/v1.")
+
+
+def _rows(body: Json, key: str) -> list[Json]:
+    return [row for row in body.get("data") or [] if isinstance(row, dict) and key in row]

@@ -1,0 +1,122 @@
+"""How many tokens a model takes: from the user's setting, then its server, then a catalogue."""
+
+import hashlib
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+OLLAMA_DEFAULT = 4096
+PROBE_TIMEOUT = 2.0
+# Seconds an answer is kept. Ollama's assumed figure is soon replaced, once the model has loaded.
+_LIFETIME = {"assumed": 5.0, "upstream": 600.0, "catalogue": 600.0, None: 60.0}
+
+
+@dataclass(frozen=True)
+class Window:
+    """A model's context size.
+
+    `source` is "setting", "upstream", "assumed" or "catalogue". `truncates` means that the server
+    drops what does not fit without saying so, and then reports the usage of what was left.
+    """
+
+    tokens: int
+    source: str
+    truncates: bool = False
+
+
+def find_window(
+    base_url: str, api_key: str | None, model: str, setting: int | None = None
+) -> Window | None:
+    """The model's window, or None if nobody knows it.
+
+    Never raises, and asks no host but `base_url`'s. Answers are cached; a miss blocks on the
+    network, so async callers should run this in a thread.
+    """
+    if setting:
+        return Window(setting, "setting")
+    base_url = base_url.rstrip("/")
+    entry = _entry(base_url, hashlib.sha256(ascii(api_key).encode()).digest(), model)
+    with entry.lock:
+        if time.monotonic() >= entry.expires:
+            found = _ask_server(base_url, api_key, model) or _ask_catalogue(base_url, model)
+            source = found.source if found else None
+            # A server that is down, or has unloaded the model, does not undo what it reported.
+            if source == "upstream" or not entry.window or entry.window.source != "upstream":
+                entry.window = found
+            entry.expires = time.monotonic() + _LIFETIME[source]
+        return entry.window
+
+
+@dataclass
+class _Entry:
+    window: Window | None = None
+    expires: float = float("-inf")
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+@lru_cache(maxsize=1024)
+def _entry(base_url: str, key_digest: bytes, model: str) -> _Entry:
+    return _Entry()
+
+
+def _ask_server(base_url: str, api_key: str | None, model: str) -> Window | None:
+    import httpx2
+
+    root = base_url.removesuffix("/v1")
+    headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+    with (
+        suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError),
+        httpx2.Client(headers=headers, timeout=PROBE_TIMEOUT) as http,
+    ):
+
+        def get(url: str) -> Any:
+            response = http.get(url)
+            with suppress(ValueError):
+                return response.json() if response.is_success else None
+
+        listed = _named(_at(get(f"{base_url}/models"), "data"), "id", model)
+        if tokens := (
+            _size(listed, "max_model_len")  # vLLM
+            or _size(listed, "top_provider", "context_length")  # OpenRouter
+            or _size(listed, "context_length")
+            or _size(listed, "max_input_tokens")  # Anthropic
+            or _size(get(f"{root}/props"), "default_generation_settings", "n_ctx")  # llama.cpp
+        ):
+            return Window(tokens, "upstream")
+        loaded = _at(get(f"{root}/api/ps"), "models")  # Ollama
+        if isinstance(loaded, list):
+            tokens = _size(_named(loaded, "name", model, f"{model}:latest"), "context_length")
+            return Window(tokens or OLLAMA_DEFAULT, "upstream" if tokens else "assumed", True)
+    return None
+
+
+def _ask_catalogue(base_url: str, model: str) -> Window | None:
+    from genai_prices.data_snapshot import get_snapshot
+
+    # By address first; failing that by name, for gateways that serve other vendors' models.
+    for url, name in ((base_url, model), (None, model.rpartition("/")[2])):
+        with suppress(LookupError):
+            _, info = get_snapshot().find_provider_model(name, None, None, url)
+            if info.context_window:
+                return Window(info.context_window, "catalogue")
+    return None
+
+
+def _at(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _size(value: Any, *path: str) -> int | None:
+    size = _at(value, *path)
+    return size if isinstance(size, int) and size > 0 else None
+
+
+def _named(entries: Any, key: str, *names: str) -> Any:
+    wanted = {name.lower() for name in names}
+    entries = entries if isinstance(entries, list) else []
+    return next((entry for entry in entries if str(_at(entry, key)).lower() in wanted), None)
