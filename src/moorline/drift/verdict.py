@@ -1,0 +1,76 @@
+"""Whether a message stays on the topic, starts a new one, or goes back to an earlier one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from moorline.drift.cues import Wording, read
+from moorline.drift.features import inputs, subject
+from moorline.drift.network import weights
+from moorline.drift.topics import Topic, label, resumed
+from moorline.drift.turn import Turn, spoken
+from moorline.text.minilm import MODEL
+
+THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    verdict: Literal["stay", "new", "back"]
+    score: float
+    """The probability of a shift."""
+    topic: str | None = None
+    """The id of the topic returned to."""
+    label: str | None = None
+    """That topic's label, or one for the new topic."""
+    reason: str = ""
+
+    @property
+    def shifted(self) -> bool:
+        return self.verdict != "stay"
+
+
+def judge(
+    message: Turn,
+    recent: Sequence[Turn],
+    earlier: Sequence[Topic] = (),
+    threshold: float = THRESHOLD,
+    *,
+    embedder: str = MODEL,
+) -> Drift:
+    """Judge `message` against the `recent` turns before it, oldest first.
+
+    `earlier` topics only tell "back" from "new": the score and `shifted` never depend on them.
+    `embedder` names the model behind the vectors, since some weights fit the default one only.
+    """
+    turns = spoken(recent)
+    wording = read(message.text)
+    score, reason = settled(wording, turns) or _estimate(message, wording, turns, embedder)
+    if score == 0 or score < threshold:
+        return Drift("stay", score, reason=reason)
+    if topic := resumed(message, earlier, announced="return" in wording.cues):
+        return Drift("back", score, topic.id, topic.label, f"{reason}; it fits an earlier topic")
+    return Drift("new", score, None, label([message.text]) or None, reason)
+
+
+def settled(wording: Wording, turns: Sequence[Turn]) -> tuple[float, str] | None:
+    """The score and reason in the plain cases, which need no weights."""
+    if not any(map(subject, turns)):
+        return 0.0, "there is no topic to leave yet"
+    if not wording.substance and "switch" not in wording.cues:
+        return 0.0, "it names no subject of its own"
+    return None
+
+
+def _estimate(
+    message: Turn, wording: Wording, turns: Sequence[Turn], embedder: str
+) -> tuple[float, str]:
+    fitted = weights()
+    evidence, features = inputs(
+        message, wording, turns, fitted.basis if embedder == MODEL else None
+    )
+    score = fitted.networks[evidence].probability(features)
+    said = subject(message)
+    repeated = said & set().union(*map(subject, turns[:2]))
+    means = "wording alone" if evidence == "words" else "meaning and wording"
+    return score, f"by {means}: {len(repeated)} of its {len(said)} terms are in the last exchange"
