@@ -1,1 +1,9 @@
-"""The index and the ranker."""
+"""The index of what can be recalled, and the ranker that says what a message needs from it."""
+
+from moorline.recall.entries import Entry, Query
+from moorline.recall.index import Index
+from moorline.recall.ranking import FLOOR, Hit, rank
+from moorline.recall.vectors import encode
+from moorline.recall.view import Scope
+
+__all__ = ["FLOOR", "Entry", "Hit", "Index", "Query", "Scope", "encode", "rank"]

@@ -1,0 +1,65 @@
+"""Which rows hold which terms: a few sorted arrays, merged as they grow."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moorline.recall.entries import Ints, ranges
+
+# A key is a term's hash in its upper 40 bits and a row in the rest, so no vocabulary is kept.
+_ROW_MASK = (1 << 24) - 1
+MAX_ROWS = _ROW_MASK
+_ROWS_AT_ONCE = 512
+
+
+class Postings:
+    def __init__(self) -> None:
+        self._segments: list[Ints] = []
+
+    @property
+    def nbytes(self) -> int:
+        return sum(segment.nbytes for segment in self._segments)
+
+    def add(self, first_row: int, rows: Sequence[str]) -> Ints:
+        """Index each row's space-joined terms. Returns how many terms each row has."""
+        lengths = np.array([row.count(" ") + 1 if row else 0 for row in rows], np.int64)
+        keys = np.concatenate(
+            [
+                _hashes(" ".join(rows[start : start + _ROWS_AT_ONCE]).split())
+                for start in range(0, len(rows), _ROWS_AT_ONCE)
+            ]
+        )
+        keys |= np.repeat(np.arange(first_row, first_row + len(rows)), lengths)
+        keys.sort()
+        # Each segment is several times the next, so there are few and a small write stays small.
+        while self._segments and len(self._segments[-1]) <= 4 * len(keys):
+            keys = np.concatenate([self._segments.pop(), keys])
+            keys.sort(kind="stable")  # Merges two sorted runs in linear time.
+        self._segments.append(keys)
+        return lengths
+
+    def find(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """Every match as three parallel arrays: the term's number, the row, and how many times."""
+        hashes = _hashes(terms)
+        numbers, found = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        for segment in self._segments:
+            starts = segment.searchsorted(hashes)
+            lengths = segment.searchsorted(hashes | _ROW_MASK) - starts
+            numbers.append(np.repeat(np.arange(len(terms)), lengths))
+            found.append(segment[ranges(starts, lengths)])
+        keys = np.concatenate(found)
+        firsts = np.flatnonzero(changes(keys))
+        times = np.diff(firsts, append=len(keys))
+        return np.concatenate(numbers)[firsts], keys[firsts] & _ROW_MASK, times
+
+
+def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """True where a value differs from the one before it, and at the start."""
+    changed = np.ones(len(values), np.bool_)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
+
+
+def _hashes(terms: Iterable[str]) -> Ints:
+    return np.fromiter(map(hash, terms), np.int64) & ~_ROW_MASK

@@ -1,0 +1,110 @@
+"""Rank the visible passages by how likely a message is to need them, for what they cost."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from moorline.recall.entries import Floats, Query
+from moorline.recall.evidence import Evidence, Features
+from moorline.recall.matching import gist
+from moorline.recall.network import networks, tabulate
+from moorline.recall.view import Scope, View
+from moorline.text.embedding import Embedder
+from moorline.text.terms import terms, words
+
+FLOOR = 0.003
+"""The default relevance floor on `Hit.score`."""
+
+LINE_TOKENS = 3
+
+
+@dataclass(slots=True)
+class Hit:
+    """A passage. `score` is the probability that it is needed, `value` the order to pack in."""
+
+    scope: int
+    slot: int
+    passage: int
+    score: float
+    value: float
+    _explain: Callable[[], str] = field(default=str, repr=False, compare=False)
+
+    @property
+    def why(self) -> str:
+        """A few words for the trace. Safe to read after the index has changed."""
+        return self._explain()
+
+
+def rank(
+    query: Query, scopes: Sequence[Scope], embedder: Embedder | None = None, limit: int = 200
+) -> list[Hit]:
+    """The passages within `scopes` that bear most on `query`, best first by `value`."""
+    view = View(scopes)
+    if not view.size:
+        return []
+    evidence = Evidence(query, view)
+    chosen = evidence.chosen
+    features = evidence.word_features()
+    embedded = evidence.embedded[chosen]
+    scores: Floats = np.zeros(len(chosen), np.float32)
+    if not embedded.all():
+        scores = _judge("words", features, len(chosen))
+    if embedded.any():
+        features |= evidence.meaning_features()
+        scores = np.where(embedded, _judge("meaning", features, len(chosen)), scores)
+
+    values = worth(scores, view.tokens[chosen])
+    reasons = _Reasons(evidence, features)
+    located, score_of, value_of = view.locate(chosen), scores.tolist(), values.tolist()
+    return [
+        Hit(*located[at], score_of[at], value_of[at], partial(reasons.of, at))
+        for at in np.lexsort((-chosen, -values))[:limit].tolist()
+    ]
+
+
+def worth(scores: Floats, tokens: Floats) -> Floats:
+    """The packing order: probability for each token spent."""
+    return scores / (tokens + LINE_TOKENS)
+
+
+def _judge(name: str, features: Features, rows: int) -> Floats:
+    network = networks()[name]
+    return network(tabulate(features, network.features, rows))
+
+
+class _Reasons:
+    """Explains hits on demand. It keeps the shortlist's features only, not the index."""
+
+    def __init__(self, evidence: Evidence, features: Features) -> None:
+        self._features = features
+        self._text = f"{gist(evidence.query.text)}\n{gist(evidence.query.hint)}"
+        self._terms = evidence.match.terms
+        self._masks = evidence.match.masks[evidence.chosen]
+        self._embedded = evidence.embedded[evidence.chosen]
+        self._spellings: dict[str, str] | None = None
+
+    def of(self, at: int) -> str:
+        def feature(name: str) -> float:
+            return float(np.asarray(self._features[name])[at])
+
+        shared = self._shared_words(int(self._masks[at]))
+        beside = max(map(feature, ("words before", "words after", "words two before")))
+        reasons = {
+            f"shares words: {', '.join(shared[:4])}": bool(shared),
+            "close in meaning": self._embedded[at] and feature("cosine of best piece") > 0.35,
+            "next to a match": max(beside, feature("words shortly before")) > 0.6,
+            "said by someone named": feature("named speaker") > 0,
+            "from the time named": max(feature("said then"), feature("tells of then")) > 0.4,
+            "a stated preference or rule": feature("user") and feature("says stance"),
+        }
+        return "; ".join(reason for reason, holds in reasons.items() if holds) or "loosely related"
+
+    def _shared_words(self, mask: int) -> list[str]:
+        if self._spellings is None:
+            self._spellings = {
+                term: word for word in words(self._text) for term in terms(word)
+            }
+        held = (term for bit, term in enumerate(self._terms) if mask >> bit & 1)
+        return list(dict.fromkeys(self._spellings[t] for t in held if t in self._spellings))

@@ -1,0 +1,127 @@
+"""The passages that one query may see, laid end to end. Ranking reads an index only through this."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moorline.recall.entries import Entry, Floats, Ints, Voice, ranges
+from moorline.recall.index import Index
+from moorline.recall.postings import changes
+from moorline.text.embedding import Vectors
+
+_SITTING_GAP_DAYS = 1 / 24
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The visible slots of one index, in conversation order.
+
+    Neighbours are adjacent here, whatever their slot numbers, and never cross a change in
+    `threads`, a parallel array of ids. Slots that the index lacks are ignored.
+    """
+
+    index: Index
+    slots: NDArray[np.integer]
+    threads: NDArray[np.integer] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    scope: int
+    index: Index
+    rows: Ints
+    start: int
+
+
+class View:
+    """Each visible passage has a position. A thread is a run of them that may be neighbours."""
+
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self.parts: list[_Part] = []
+        self.size = 0
+        breaks = []
+        for number, scope in enumerate(scopes):
+            firsts, counts = scope.index.spans(np.asarray(scope.slots, np.int64))
+            rows = ranges(firsts, counts)
+            if len(rows):
+                self.parts.append(_Part(number, scope.index, rows, self.size))
+                self.size += len(rows)
+                threads = np.zeros_like(counts) if scope.threads is None else scope.threads
+                breaks.append(changes(np.repeat(threads, counts)))
+        if not self.size:
+            return
+        self.tokens, self.voice = self.column("tokens"), self.column("voice")
+        self.time, self.length = self.column("time"), self.column("length")
+
+        material = self.voice == Voice.MATERIAL
+        apart = changes(self.column("slot")) & (material | changes(material.view(np.int8)))
+        new_thread = np.concatenate(breaks) | apart
+        self.thread = np.cumsum(new_thread)
+        new_thread[1:] |= np.abs(np.diff(self.time)) > _SITTING_GAP_DAYS
+        self.sitting = np.cumsum(new_thread) - 1
+        """A number for each stretch of one thread with no long pause in it."""
+
+    def column(self, name: str) -> NDArray[Any]:
+        return np.concatenate([part.index.columns[name][part.rows] for part in self.parts])
+
+    def find(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """Every visible match: the term's number, the position, and how many times."""
+        found = []
+        for part in self.parts:
+            positions = np.full(len(part.index.pieces), -1)
+            positions[part.rows] = np.arange(part.start, part.start + len(part.rows))
+            numbers, rows, times = part.index.postings.find(terms)
+            at = positions[rows]
+            visible = at >= 0
+            found.append((numbers[visible], at[visible], times[visible]))
+        numbers, at, times = map(np.concatenate, zip(*found, strict=True))
+        return numbers, at, times
+
+    def spoken_by(self, terms: Sequence[str]) -> tuple[NDArray[np.bool_], set[str]]:
+        """The positions said by anyone whom `terms` name, and the terms that name them."""
+        spoken, names = np.zeros(self.size, np.bool_), set()
+        for part in self.parts:
+            for term in part.index.speakers_by_term.keys() & set(terms):
+                speakers = part.index.columns["speaker"][part.rows]
+                for speaker in part.index.speakers_by_term[term]:
+                    if (theirs := speakers == speaker).any():
+                        spoken[part.start : part.start + len(theirs)] |= theirs
+                        names.add(term)
+        return spoken, names
+
+    def cosines(self, vector: Vectors) -> tuple[Floats, NDArray[np.bool_], float]:
+        """Each position's cosine to `vector`, whether it has one, and the embedder's baseline."""
+        cosines, known = np.zeros(self.size, np.float32), np.zeros(self.size, np.bool_)
+        baseline = 0.0
+        for part in self.parts:
+            if part.index.dimensions == len(vector):
+                here, centres = slice(part.start, part.start + len(part.rows)), part.index.centres()
+                few = 4 * len(part.rows) < len(centres)
+                cosines[here] = centres[part.rows] @ vector if few else (centres @ vector)[part.rows]
+                known[here] = part.index.columns["embedded"][part.rows]
+                baseline = part.index.baseline
+        return cosines, known, baseline
+
+    def rows(self, positions: Ints) -> Iterator[tuple[_Part, Ints]]:
+        """Ascending `positions` as rows, grouped by the index they are in."""
+        edges = positions.searchsorted([*(part.start for part in self.parts), self.size])
+        for part, start, end in zip(self.parts, edges, edges[1:], strict=False):
+            if start < end:
+                yield part, part.rows[positions[start:end] - part.start]
+
+    def locate(self, positions: Ints) -> list[tuple[int, int, int]]:
+        """The scope, slot and passage number of each of the ascending `positions`."""
+        located = []
+        for part, rows in self.rows(positions):
+            slots = part.index.columns["slot"][rows]
+            passages = rows - part.index.spans(slots)[0]
+            located += zip([part.scope] * len(rows), slots.tolist(), passages.tolist(), strict=True)
+        return located
+
+    def passage(self, position: int) -> tuple[Entry, int]:
+        part, rows = next(self.rows(np.array([position])))
+        slot, number = part.index.locate(rows[0])
+        return part.index.entries[slot], number

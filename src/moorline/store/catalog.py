@@ -1,0 +1,202 @@
+"""An owner's sessions. Every way to a session starts here, and none leads to another owner's."""
+
+import time
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, select, tuple_
+
+from moorline import limits
+from moorline.errors import InvalidInputError, LimitError, NotFoundError
+from moorline.graph.node import new_id
+from moorline.store.database import Database
+from moorline.store.schema import access_tokens, calibrations, captures, jobs, nodes, sessions
+from moorline.store.vault import Vault
+from moorline.text.tokens import well_formed
+
+SessionKind: TypeAlias = Literal["chat", "knowledge"]
+
+
+@dataclass(frozen=True, slots=True)
+class NextTopic:
+    """The user's wish that the message after `after` opens a topic, or returns to `topic`."""
+
+    after: str
+    topic: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionInfo:
+    """A session's own row. A knowledge base is a session that holds only documents."""
+
+    id: str = field(default_factory=new_id)
+    owner: str
+    credential: str = ""
+    """Separates callers who share an owner but not an API key."""
+    user: str = ""
+    kind: SessionKind = "chat"
+    name: str
+    title: str = ""
+    project: str = ""
+    knowledge: tuple[str, ...] = ()
+    archived: bool = False
+    created: float = field(default_factory=time.time)
+    active: float = field(default_factory=time.time)
+    """When a message was last added, or the session was last woken."""
+    version: int = 0
+    """Goes up with every write. Zero until the session is stored."""
+    head: str | None = None
+    """The newest message."""
+    next_topic: NextTopic | None = None
+    vectors_version: int = 0
+    progress: dict[str, Any] = field(default_factory=dict)
+    """How far background work has come. It holds no text."""
+    capture: bool = False
+    """Whether exact requests are kept for debugging."""
+
+
+_TEXT_FIELDS = ("owner", "user", "name", "title", "project", "knowledge")
+_MARKS = ("head", "vectors_version", "progress", "capture")
+
+
+def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
+    text, _ = vault.unseal(row.body, row.sealed)
+    marks = dict(row.marks)
+    next_topic = marks.pop("next_topic")
+    return SessionInfo(
+        **text | {"knowledge": tuple(text["knowledge"])},
+        **marks,
+        next_topic=NextTopic(**next_topic) if next_topic else None,
+        id=row.id,
+        credential=row.credential,
+        kind=row.kind,
+        archived=row.archived,
+        created=row.created,
+        active=row.active,
+        version=row.version,
+    )
+
+
+def text_columns(info: SessionInfo, vault: Vault) -> dict[str, Any]:
+    text = {name: getattr(info, name) for name in _TEXT_FIELDS}
+    return {
+        **vault.seal(text | {"knowledge": list(info.knowledge)})._asdict(),
+        "owner": label(info.owner, vault),
+        "end_user": label(info.user, vault),
+        "name": label(info.name, vault),
+        "project": label(info.project, vault),
+    }
+
+
+def state_columns(info: SessionInfo) -> dict[str, Any]:
+    marks = {name: getattr(info, name) for name in _MARKS}
+    marks["next_topic"] = asdict(info.next_topic) if info.next_topic else None
+    return {"archived": info.archived, "active": info.active, "marks": marks}
+
+
+def same_text(one: SessionInfo, other: SessionInfo) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in _TEXT_FIELDS)
+
+
+def label(name: str, vault: Vault) -> str:
+    """A name as it is stored for look-up. People do name sessions after phone numbers."""
+    if not isinstance(name, str) or "\0" in name or well_formed(name) != name:
+        raise InvalidInputError(f"a name must be plain text, not {name!r:.60}")
+    if len(name) > limits.NAME_CHARACTERS:
+        raise LimitError(f"a name may have at most {limits.NAME_CHARACTERS} characters")
+    masked: str = vault.mask(name)
+    return masked
+
+
+def insert_session(
+    connection: Connection, database: Database, vault: Vault, info: SessionInfo
+) -> None:
+    """Store a session, unless one with its identity is there already."""
+    fixed = {name: getattr(info, name) for name in ("id", "credential", "kind", "created")}
+    row = fixed | text_columns(info, vault) | state_columns(info) | {"version": 1}
+    if connection.scalar(database.upsert(sessions, overwrite=False).returning(sessions.c.id), row):
+        connection.execute(jobs.insert(), {"session": info.id, "requests": 0, "failures": 0})
+
+
+class Catalog:
+    def __init__(self, database: Database, vault: Vault, owner: str) -> None:
+        self.owner = owner
+        self._database = database
+        self._vault = vault
+        self._owner_label = label(owner, vault)
+
+    def find(
+        self, name: str, *, user: str = "", credential: str = "", kind: SessionKind = "chat"
+    ) -> SessionInfo | None:
+        query = self._select(*self._of(user, credential))
+        found = self._fetch(query.filter_by(kind=kind, name=label(name, self._vault)))
+        return found[0] if found else None
+
+    def get(self, session_id: str) -> SessionInfo:
+        if session_id.isalnum() and (found := self._fetch(self._select().filter_by(id=session_id))):
+            return found[0]
+        raise NotFoundError(f"there is no session with the id {session_id[:40]!r}")
+
+    def create(self, info: SessionInfo) -> SessionInfo:
+        """Store `info`, or return the session that won a race for its name."""
+        with self._database.write() as connection:
+            insert_session(connection, self._database, self._vault, replace(info, owner=self.owner))
+        found = self.find(info.name, user=info.user, credential=info.credential, kind=info.kind)
+        return found or self.get(info.id)
+
+    def page(
+        self, kind: SessionKind = "chat", limit: int | None = None, after: SessionInfo | None = None
+    ) -> list[SessionInfo]:
+        """Most recently active first, continuing past `after`."""
+        query = self._select().filter_by(kind=kind).limit(limit)
+        if after:
+            query = query.where(tuple_(sessions.c.active, sessions.c.id) < (after.active, after.id))
+        return self._fetch(query.order_by(sessions.c.active.desc(), sessions.c.id.desc()))
+
+    def versions(self, project_of: SessionInfo | None = None) -> dict[str, int]:
+        """Each session's version, oldest first: all of them, or those in one's project."""
+        query = self._select().with_only_columns(sessions.c.id, sessions.c.version)
+        if project_of:
+            query = query.where(
+                *self._of(project_of.user, project_of.credential),
+                sessions.c.project == label(project_of.project, self._vault),
+            )
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(sessions.c.created, sessions.c.id))
+            return {session_id: version for session_id, version in rows}  # noqa: C416
+
+    def holding(
+        self, chain: bytes, *, user: str = "", credential: str = "", limit: int = 2
+    ) -> list[SessionInfo]:
+        """Sessions in which some path hashes to `chain`."""
+        holders = select(nodes.c.session).where(nodes.c.chain == chain)
+        query = self._select(*self._of(user, credential), sessions.c.id.in_(holders))
+        return self._fetch(query.limit(limit))
+
+    def delete(self, session_id: str | None = None) -> None:
+        """Delete one session, or with no id everything that the owner has."""
+        mine = self._select().with_only_columns(sessions.c.id)
+        with self._database.write() as connection:
+            self.forget_captures(connection)
+            if session_id:
+                mine = mine.filter_by(id=session_id)
+            else:
+                for table in (access_tokens, calibrations):
+                    connection.execute(delete(table).filter_by(owner=self._owner_label))
+            connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
+        self._database.scrub()
+
+    def forget_captures(self, connection: Connection) -> None:
+        """Captured requests quote other sessions and documents, so any deletion ends them all."""
+        mine = self._select().with_only_columns(sessions.c.id)
+        connection.execute(delete(captures).where(captures.c.session.in_(mine)))
+
+    def _select(self, *conditions: ColumnElement[bool]) -> Select[Any]:
+        return select(sessions).where(sessions.c.owner == self._owner_label, *conditions)
+
+    def _of(self, user: str, credential: str) -> tuple[ColumnElement[bool], ...]:
+        return sessions.c.end_user == label(user, self._vault), sessions.c.credential == credential
+
+    def _fetch(self, query: Select[Any]) -> list[SessionInfo]:
+        with self._database.read() as connection:
+            return [info_from(row, self._vault) for row in connection.execute(query)]

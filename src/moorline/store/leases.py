@@ -1,0 +1,107 @@
+"""Locks on a session that hold across processes, and lapse if their holder dies."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal, TypeAlias
+
+from sqlalchemy import Connection, bindparam, delete, literal, select, update
+
+from moorline.errors import ConflictError, NotFoundError, StoreError
+from moorline.graph.node import new_id
+from moorline.store.database import Database
+from moorline.store.schema import leases, sessions
+
+Purpose: TypeAlias = Literal["turn", "work"]
+
+LEASE_SECONDS = 10.0
+WAIT_SECONDS = 600.0
+_POLL_SECONDS = 0.05
+
+_HOLDER = select(leases.c.holder).where(
+    leases.c.session == bindparam("session"),
+    leases.c.purpose == bindparam("purpose"),
+    leases.c.expires > bindparam("now"),
+)
+
+
+class Leases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._held: dict[str, int] = {}  # holder -> the thread that took it
+        self._changed = threading.Condition()
+        self._renewer: threading.Thread | None = None
+
+    def try_take(self, session: str, purpose: Purpose) -> str | None:
+        """A holder's token to release the lease with, or None if someone else has it."""
+        holder, now = new_id(), time.time()
+        row = select(sessions.c.id, *map(literal, (purpose, holder, now + LEASE_SECONDS)))
+        insert = self._database.upsert(leases, overwrite=False).from_select(
+            leases.c.keys(), row.where(sessions.c.id == session)
+        )
+        lapsed = delete(leases).filter_by(session=session, purpose=purpose)
+        with self._database.write() as connection:
+            connection.execute(lapsed.where(leases.c.expires <= now))
+            if not connection.scalar(insert.returning(leases.c.holder)):
+                if not connection.scalar(select(sessions.c.id).filter_by(id=session)):
+                    raise NotFoundError("this session has been deleted")
+                return None
+        with self._changed:
+            self._held[holder] = threading.get_ident()
+            if not self._renewer:
+                self._renewer = threading.Thread(target=self._renew, name="moorline-leases")
+                self._renewer.daemon = True
+                self._renewer.start()
+        return holder
+
+    def take(self, session: str, purpose: Purpose) -> str:
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not (holder := self.try_take(session, purpose)):
+            self.pause(deadline)
+        return holder
+
+    def pause(self, deadline: float) -> None:
+        """Wait a moment for a lease to come free."""
+        if time.monotonic() > deadline:
+            raise ConflictError(f"this session has been busy for {WAIT_SECONDS:.0f} seconds")
+        with self._changed:
+            self._changed.wait(_POLL_SECONDS)
+
+    def release(self, holder: str) -> None:
+        with self._changed:
+            if self._held.pop(holder, None) is None:
+                return
+        # If the store cannot be written the lease lapses by itself.
+        with suppress(StoreError), self._database.write() as connection:
+            connection.execute(delete(leases).filter_by(holder=holder))
+        with self._changed:
+            self._changed.notify_all()
+
+    @contextmanager
+    def holding(self, holder: str) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.release(holder)
+
+    def held_elsewhere(self, connection: Connection, session: str, purpose: Purpose) -> bool:
+        """Whether a thread other than this one has the lease."""
+        scope = {"session": session, "purpose": purpose, "now": time.time()}
+        holder = connection.scalar(_HOLDER, scope)
+        return holder is not None and self._held.get(holder) != threading.get_ident()
+
+    def close(self) -> None:
+        for holder in list(self._held):
+            self.release(holder)
+
+    def _renew(self) -> None:
+        while True:
+            time.sleep(LEASE_SECONDS / 4)
+            with self._changed:
+                if not (holders := list(self._held)):
+                    self._renewer = None
+                    return
+            mine = update(leases).where(leases.c.holder.in_(holders))
+            with suppress(StoreError), self._database.write() as connection:
+                connection.execute(mine.values(expires=time.time() + LEASE_SECONDS))

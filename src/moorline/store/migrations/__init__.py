@@ -1,0 +1,44 @@
+"""Brings a database to today's schema. Alembic is loaded only when there is work for it."""
+
+import threading
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+from moorline.errors import StoreError
+from moorline.store.database import Database
+
+FOLDER = Path(__file__).parent
+VERSIONS = sorted(file.name.partition("_")[0] for file in FOLDER.glob("versions/[0-9]*.py"))
+VERSION_TABLE = "moorline_version"
+
+_alembic = threading.Lock()  # it keeps a running migration in module globals
+
+
+def upgrade(database: Database) -> None:
+    with database.read() as connection:
+        if _version(database, connection) == VERSIONS[-1]:
+            return
+
+    from alembic import command
+    from alembic.config import Config
+
+    with _alembic, database.alter() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _version(database: Database, connection: Connection) -> str | None:
+    tables = inspect(connection).get_table_names()
+    if VERSION_TABLE not in tables:
+        if tables:
+            raise StoreError(f"{database} holds another program's tables; name an empty database")
+        return None
+    version: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if version not in VERSIONS:
+        raise StoreError(
+            f"{database} has format {version}, from a newer Moorline than this one "
+            f"(format {VERSIONS[-1]}); upgrade Moorline to open it"
+        )
+    return version
