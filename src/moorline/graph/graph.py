@@ -4,17 +4,32 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moorline.errors import NotFoundError
-from moorline.graph.messages import SYSTEM_ROLES
+from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 from moorline.graph.node import Edge, Node, Relation
 
 Seqs: TypeAlias = NDArray[np.int64]
 _EdgesByNode: TypeAlias = defaultdict[str, dict[tuple[str, str, Relation], Edge]]
+
+
+class Voice(IntEnum):
+    OTHER = 0
+    USER = 1
+    TOOL = 2
+    SYSTEM = 3
+
+
+_VOICES = {
+    "user": Voice.USER,
+    **dict.fromkeys(RESULT_ROLES, Voice.TOOL),
+    **dict.fromkeys(SYSTEM_ROLES, Voice.SYSTEM),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +64,13 @@ class Path:
         found = self.seqs[np.isin(self.seqs, wanted, kind="table")]
         return [self.graph.nodes[seq] for seq in found.tolist()]
 
-    def running_tokens(self) -> Seqs:
-        """At each depth, and one past the end, the tokens of all messages before it."""
-        sizes = np.frombuffer(self.graph.sizes, np.int64)[self.seqs]
-        return np.concatenate(([0], np.cumsum(sizes)))
+    def sizes(self) -> Seqs:
+        """The tokens of each message; zero for one that is muted or deleted."""
+        return np.frombuffer(self.graph.sizes, np.int64)[self.seqs]
+
+    def said_by(self, voice: Voice) -> NDArray[np.bool_]:
+        matches: NDArray[np.bool_] = np.frombuffer(self.graph.voices, np.int8)[self.seqs] == voice
+        return matches
 
 
 class Graph:
@@ -61,10 +79,10 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.sizes = array("q")
+        self.voices = array("b")
         self.materials: set[int] = set()
         self.memories: set[int] = set()
         self.pinned: set[int] = set()
-        self.system_prompts: set[int] = set()
         self.shifts: set[int] = set()
         self.wired: set[int] = set()
         """Nodes that have, or once had, an edge other than `reply_to`."""
@@ -72,6 +90,8 @@ class Graph:
         """Counts changes other than new messages, any of which may change what is visible."""
         self.rewrites = 0
         """Counts edits, deletions and mutes, after which nothing derived from text holds."""
+        self.reshifts = 0
+        """Counts changes to where topics begin."""
         self._seqs: dict[str, int] = {}
         self._depths = array("q")
         self._children: defaultdict[str | None, list[int]] = defaultdict(list)
@@ -98,9 +118,9 @@ class Graph:
             self.rewrites += node.kind != "memory" and (
                 (old.version, old.sendable) != (node.version, node.sendable)
             )
-            for group in (self.materials, self.memories, self.pinned, self.system_prompts):
+            self.reshifts += old.shift != node.shift
+            for group in (self.materials, self.memories, self.pinned, self.shifts):
                 group.discard(node.seq)
-            self.shifts.discard(node.seq)
         self.sizes[node.seq] = node.tokens if node.sendable else 0
         if node.shift:
             self.shifts.add(node.seq)
@@ -110,12 +130,11 @@ class Graph:
             self.pinned.add(node.seq)
         if node.kind != "message":
             (self.materials if node.is_material else self.memories).add(node.seq)
-        elif node.role in SYSTEM_ROLES:
-            self.system_prompts.add(node.seq)
 
     def _append(self, node: Node) -> None:
         self.nodes.append(node)
         self.sizes.append(0)
+        self.voices.append(_VOICES.get(node.role, Voice.OTHER))
         self._seqs[node.id] = node.seq
         if node.kind == "message":
             self._depths.append(self._depths[self._seqs[node.parent]] + 1 if node.parent else 0)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from moorline.store.catalog import SessionInfo, info_from
 from moorline.store.database import Database
-from moorline.store.schema import jobs, sessions
+from moorline.store.schema import jobs, properties, sessions
 from moorline.store.vault import Vault
 
 _REQUEST = (
@@ -56,6 +56,13 @@ class Jobs:
         with self._database.write() as connection:
             connection.execute(unchanged.values(due=due, failures=failed * (job.failures + 1)))
 
-    def request_all(self) -> None:
+    def adopt_embedder(self, name: str) -> None:
+        """Ask for work on every session if the store last ran with another embedder."""
+        row = {"name": "embedder", "body": name.encode()}
+        with self._database.read() as connection:
+            last = connection.scalar(select(properties.c.body).filter_by(name=row["name"]))
+        if last == row["body"]:
+            return
         with self._database.write() as connection:
+            connection.execute(self._database.upsert(properties), row)
             connection.execute(update(jobs).values(due=time.time(), requests=jobs.c.requests + 1))

@@ -29,7 +29,7 @@ _HOLDER = select(leases.c.holder).where(
 class Leases:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._held: dict[str, int] = {}  # holder -> the thread that took it
+        self._held: set[str] = set()
         self._changed = threading.Condition()
         self._renewer: threading.Thread | None = None
 
@@ -48,7 +48,7 @@ class Leases:
                     raise NotFoundError("this session has been deleted")
                 return None
         with self._changed:
-            self._held[holder] = threading.get_ident()
+            self._held.add(holder)
             if not self._renewer:
                 self._renewer = threading.Thread(target=self._renew, name="moorline-leases")
                 self._renewer.daemon = True
@@ -70,8 +70,9 @@ class Leases:
 
     def release(self, holder: str) -> None:
         with self._changed:
-            if self._held.pop(holder, None) is None:
+            if holder not in self._held:
                 return
+            self._held.remove(holder)
         # If the store cannot be written the lease lapses by itself.
         with suppress(StoreError), self._database.write() as connection:
             connection.execute(delete(leases).filter_by(holder=holder))
@@ -85,11 +86,9 @@ class Leases:
         finally:
             self.release(holder)
 
-    def held_elsewhere(self, connection: Connection, session: str, purpose: Purpose) -> bool:
-        """Whether a thread other than this one has the lease."""
+    def is_held(self, connection: Connection, session: str, purpose: Purpose) -> bool:
         scope = {"session": session, "purpose": purpose, "now": time.time()}
-        holder = connection.scalar(_HOLDER, scope)
-        return holder is not None and self._held.get(holder) != threading.get_ident()
+        return connection.scalar(_HOLDER, scope) is not None
 
     def close(self) -> None:
         for holder in list(self._held):

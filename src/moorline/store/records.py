@@ -1,14 +1,13 @@
 """Reads and writes the rows of one session, on a connection that the caller holds."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, bindparam, delete, select, update
 
 from moorline.errors import NotFoundError
-from moorline.graph.messages import Message
 from moorline.graph.node import Edge, Node
 from moorline.store import codec
 from moorline.store.catalog import (
@@ -22,6 +21,8 @@ from moorline.store.catalog import (
 from moorline.store.database import Database
 from moorline.store.schema import edges, nodes, revisions, sessions, vectors
 from moorline.store.vault import Vault
+
+_Found = TypeVar("_Found")
 
 _SESSION, _SINCE = bindparam("the_session"), bindparam("since")
 _VERSION = select(sessions.c.version).where(sessions.c.id == _SESSION)
@@ -64,7 +65,7 @@ class Records:
 
     def changes(self, since: int) -> Changes:
         scope = {"the_session": self.session, "since": since}
-        info = info_from(self.connection.execute(_INFO, scope).one(), self.vault)
+        info = info_from(self._found(self.connection.execute(_INFO, scope).first()), self.vault)
         rows = self.connection.execute(_NEW_NODES if since else _ALL_NODES, scope).all()
         rows = sorted(rows, key=lambda row: row[0])
         changes = Changes(info, [codec.node_from(row, self.vault) for row in rows], [], [])
@@ -84,12 +85,12 @@ class Records:
         row = self.connection.execute(query, {"the_session": self.session}).first()
         return codec.node_from(row, self.vault)[0] if row else None
 
-    def message_at(self, seq: int, version: int) -> Message | None:
-        """What a node said at an earlier version, unless it still says the same."""
-        query = select(revisions.c.body, revisions.c.sealed).filter_by(session=self.session, seq=seq)
-        query = query.where(revisions.c.version >= version).order_by(revisions.c.version)
+    def as_of(self, node: Node, version: int) -> Node:
+        """A node as it read at an earlier version."""
+        query = select(revisions.c.body, revisions.c.sealed).where(revisions.c.version >= version)
+        query = query.filter_by(session=self.session, seq=node.seq).order_by(revisions.c.version)
         row = self.connection.execute(query.limit(1)).first()
-        return self.vault.unseal(*row)[0]["message"] if row else None
+        return replace(node, version=version, **self.vault.unseal(*row)[0]) if row else node
 
     def save_info(self, before: SessionInfo, info: SessionInfo) -> None:
         row = state_columns(info) | {"the_session": self.session}
@@ -125,7 +126,8 @@ class Records:
         self._upsert(vectors, rows, version)
 
     def save_revision(self, node: Node) -> None:
-        stored = self.vault.seal({"message": node.message})._asdict()
+        text = {name: getattr(node, name) for name in ("message", "title", "metadata")}
+        stored = self.vault.seal(text)._asdict()
         row = {"session": self.session, "seq": node.seq, "version": node.version, **stored}
         self.connection.execute(self.database.upsert(revisions), row)
 
@@ -139,7 +141,7 @@ class Records:
         if listed := [row | scope for row in rows]:
             self.connection.execute(self.database.upsert(table), listed)
 
-    def _found(self, version: int | None) -> int:
-        if version is None:
+    def _found(self, row: _Found | None) -> _Found:
+        if row is None:
             raise NotFoundError("this session has been deleted")
-        return version
+        return row

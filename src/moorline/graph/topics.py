@@ -1,0 +1,60 @@
+"""Topics: the stretches into which shifts divide a path."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from moorline.graph.graph import Graph, Path, Seqs
+from moorline.graph.node import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Topics:
+    """A path's topics. A topic's id is that of the message which first opened it."""
+
+    path: Path
+    latest_shift: Node | None
+    _starts: list[int]
+    _stretches: dict[str, list[int]]
+
+    @property
+    def ids(self) -> list[str]:
+        """In the order in which they were last left; the current one is last."""
+        return list(self._stretches)
+
+    @property
+    def current(self) -> str | None:
+        return next(reversed(self._stretches), None)
+
+    def depths(self, topic: str | None) -> Seqs:
+        """Where on the path the topic's messages are. A topic that was resumed has gaps."""
+        starts, last = self._starts, len(self._starts) - 1
+        stretches = [
+            np.arange(starts[number], len(self.path) if number == last else starts[number + 1])
+            for number in self._stretches.get(topic or "", ())
+        ]
+        return np.concatenate(stretches) if stretches else np.empty(0, np.int64)
+
+
+_last_seen: WeakKeyDictionary[Graph, tuple[object, list[int], dict[str, list[int]]]]
+_last_seen = WeakKeyDictionary()
+
+
+def topics_of(path: Path) -> Topics:
+    if not len(path):
+        return Topics(path, None, [], {})
+    graph = path.graph
+    shifts = path.among(graph.shifts)
+    latest = shifts[-1] if shifts else None
+    # Paths that share their last shift are divided alike.
+    key = (graph.reshifts, (latest or path[0]).seq)
+    cached = _last_seen.get(graph)
+    if not cached or cached[0] != key:
+        openings = {0: path[0].id}
+        openings |= {graph.depth(node): node.shift.topic for node in shifts if node.shift}
+        stretches: dict[str, list[int]] = {}
+        for number, topic in enumerate(openings.values()):
+            stretches[topic] = [*stretches.pop(topic, ()), number]
+        cached = _last_seen[graph] = key, list(openings), stretches
+    return Topics(path, latest, *cached[1:])

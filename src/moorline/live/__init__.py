@@ -1,0 +1,1 @@
+"""Sessions held in memory, in step with the store: graphs, indexes and edits."""

@@ -1,0 +1,179 @@
+"""One session in memory. Every use first catches up with what other processes have written."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from moorline.errors import InvalidInputError
+from moorline.graph.graph import Graph, Path
+from moorline.graph.messages import SYSTEM_ROLES
+from moorline.graph.node import ROOT, Node
+from moorline.live.analysis import Analyser
+from moorline.live.editor import Editor
+from moorline.live.embeddings import CachingEmbedder
+from moorline.recall import Entry, Index
+from moorline.store.catalog import SessionInfo
+from moorline.store.records import Records
+from moorline.store.store import Store
+
+_NODE_BYTES, _BYTES_PER_TOKEN = 1200, 10
+
+
+@dataclass(slots=True)
+class Services:
+    """What all of an engine's replicas share."""
+
+    store: Store
+    analyse: Analyser
+    embedder: CachingEmbedder | None
+    on_work: Callable[[], None] = lambda: None
+    on_erase: Callable[[], None] = lambda: None
+
+    @property
+    def vector_model(self) -> str:
+        # Vectors are made for passages, and the tokenizer decides where those end.
+        return f"{self.embedder.name} {self.analyse.name}" if self.embedder else ""
+
+
+def entry_of(node: Node, graph: Graph) -> Entry | None:
+    """What recall knows of a node. A memory with sources is recalled through those."""
+    if node.deleted or not node.passages or node.role in SYSTEM_ROLES:
+        return None
+    if node.kind == "memory" and (
+        node.metadata["type"] != "fact" or graph.edges_from(node.id, "derived_from")
+    ):
+        return None
+    role = "user" if node.kind == "memory" else node.role
+    return Entry(node.content, node.passages, role, node.name, node.at, node.kind == "doc")
+
+
+def attach(index: Index, slot: int, blob: bytes) -> None:
+    # A node that shows placeholders may be cut into other passages than it was embedded with.
+    with suppress(InvalidInputError):
+        index.attach(slot, blob)
+
+
+class Replica:
+    """Use `graph`, `info` and `index()` inside `read()` or `edit()`, which hold its lock."""
+
+    def __init__(self, services: Services, info: SessionInfo) -> None:
+        """A session whose `info.version` is zero is stored by its first edit."""
+        self.services = services
+        self.info = info
+        self.lock = threading.RLock()
+        self._editing = False
+        self._forget()
+
+    def _forget(self) -> None:
+        self.graph = Graph()
+        self.derived: dict[Any, Any] = {}
+        """For what is computed from texts. It is emptied when one is edited, muted or deleted."""
+        self._version = self._vectors_version = self._rewrites = self._node_bytes = 0
+        self._index: Index | None = None
+        self._unstored_vectors: dict[int, None] = {}
+
+    @property
+    def nbytes(self) -> int:
+        index = self._index
+        return self._node_bytes + (index.nbytes if index else 0)
+
+    @contextmanager
+    def read(self) -> Iterator[Self]:
+        with self.lock:
+            if self.info.version and not self._editing:
+                with self.services.store.reading(self.info.id) as records:
+                    self._catch_up(records, records.version())
+            yield self
+
+    @contextmanager
+    def edit(self) -> Iterator[Editor]:
+        """One transaction. If the block raises, nothing has changed."""
+        with self.lock:
+            if self.info.version and not self._version:
+                with self.read():  # The first load is slow, and must not keep other writers out.
+                    pass
+            editor, before = None, self.info
+            self._editing = True
+            try:
+                with self.services.store.writing(before.id) as records:
+                    version = records.lock(None if before.version else before)
+                    self._catch_up(records, version - 1)
+                    info = replace(self.info, version=version)
+                    editor = Editor(records, self.graph, info, self.services.analyse)
+                    yield editor
+                    editor.flush()
+            except BaseException:
+                self.info = self.info if before.version else before
+                if not before.version or (editor and editor.touched):
+                    self._forget()
+                raise
+            finally:
+                self._editing = False
+            self.info, self._version = editor.info, version
+            self._absorb(self.graph.select(editor.written))
+        if editor.erased:
+            self.services.on_erase()
+        if editor.wants_work:
+            self.services.on_work()
+
+    def path(self, focus: str | None = None) -> Path:
+        """The path to a message, by default the newest. Other nodes have no ancestors."""
+        if focus == ROOT or (focus and self.graph[focus].kind != "message"):
+            return self.graph.path(None)
+        return self.graph.path(focus or self.info.head)
+
+    def index(self) -> Index:
+        """Slots are the nodes' `seq`. It is built on first use."""
+        if self._index is None:
+            self._index = Index()
+            self._index_nodes(self._index, self.graph.nodes)
+        if self._vectors_version != self.info.vectors_version:
+            for seq, blob in self.stored_vectors(self._vectors_version):
+                attach(self._index, seq, blob)
+                self._unstored_vectors.pop(seq, None)
+            self._vectors_version = self.info.vectors_version
+        return self._index
+
+    def stored_vectors(self, since: int) -> Sequence[tuple[int, bytes]]:
+        with self.services.store.reading(self.info.id) as records:
+            return records.vectors(self.services.vector_model, since, self.info.vectors_version)
+
+    def awaiting_vectors(self) -> Iterator[Node]:
+        """Indexed nodes with no vectors in the store, newest first."""
+        self.index()
+        return (self.graph.nodes[seq] for seq in reversed(self._unstored_vectors))
+
+    def _catch_up(self, records: Records, version: int) -> None:
+        if version == self._version:
+            return
+        changes, analyse = records.changes(self._version), self.services.analyse
+        known, rewritten = self.graph.nodes, []
+        for node, tokenizer in changes.nodes:
+            if tokenizer != analyse.name and not node.deleted:
+                node = analyse(node)
+            if node.seq >= len(known) or known[node.seq].version != node.version:
+                rewritten.append(node)
+            self.graph.put(node)
+        for edge in changes.removed_edges:
+            self.graph.disconnect(edge)
+        for edge in changes.edges:
+            self.graph.connect(edge)
+        self.info, self._version = replace(changes.info, version=version), version
+        self._absorb(rewritten)
+
+    def _absorb(self, rewritten: Sequence[Node]) -> None:
+        if self._rewrites != self.graph.rewrites:
+            self._rewrites, self.derived = self.graph.rewrites, {}
+        self._node_bytes += sum(_NODE_BYTES + _BYTES_PER_TOKEN * node.tokens for node in rewritten)
+        if self._index is not None:
+            for node in rewritten:
+                self._index.remove(node.seq)
+                self._unstored_vectors.pop(node.seq, None)
+            self._index_nodes(self._index, rewritten)
+
+    def _index_nodes(self, index: Index, nodes: Iterable[Node]) -> None:
+        entries = {node.seq: entry for node in nodes if (entry := entry_of(node, self.graph))}
+        index.put(entries.items())
+        self._unstored_vectors |= {seq: None for seq in entries if not self.graph.nodes[seq].locked}

@@ -1,0 +1,70 @@
+"""The sessions and projects held in memory, under one cap."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
+
+from moorline.live.project import Project
+from moorline.live.replica import Replica, Services
+from moorline.store.catalog import SessionInfo
+
+_Held = TypeVar("_Held", Replica, Project)
+_LEAST_BYTES = 20_000
+_SECONDS_BETWEEN_TRIMS = 0.2
+
+
+class Replicas:
+    """Dropping a replica loses nothing: it is read again, and one still in use stays correct."""
+
+    def __init__(self, services: Services, max_bytes: int) -> None:
+        self.services = services
+        self._max_bytes = max_bytes
+        self._held: OrderedDict[Hashable, Replica | Project] = OrderedDict()
+        self._lock = threading.Lock()
+        self._trimmed = 0.0
+
+    @property
+    def nbytes(self) -> int:
+        with self._lock:
+            return sum(map(_size, self._held.values()))
+
+    def of(self, info: SessionInfo) -> Replica:
+        return self._hold(info.id, lambda: Replica(self.services, info))
+
+    def project_of(self, info: SessionInfo) -> Project:
+        return self._hold((info.owner, info.credential, info.user, info.project), Project)
+
+    def passing(self, owner: str, session: str) -> Replica:
+        """A replica for one look, which is not kept unless it was held already."""
+        held = self._held.get(session)
+        if isinstance(held, Replica):
+            return held
+        return Replica(self.services, self.services.store.catalog(owner).get(session))
+
+    def drop(self, session: str | None = None) -> None:
+        with self._lock:
+            if session:
+                self._held.pop(session, None)
+            else:
+                self._held.clear()
+
+    def _hold(self, key: Hashable, make: Callable[[], _Held]) -> _Held:
+        with self._lock:
+            if key not in self._held:
+                self._held[key] = make()
+            self._held.move_to_end(key)
+            if time.monotonic() > self._trimmed + _SECONDS_BETWEEN_TRIMS:
+                self._trim()
+            return cast(_Held, self._held[key])
+
+    def _trim(self) -> None:
+        excess = sum(map(_size, self._held.values())) - self._max_bytes
+        while excess > 0 and len(self._held) > 1:
+            excess -= _size(self._held.popitem(last=False)[1])
+        self._trimmed = time.monotonic()
+
+
+def _size(held: Replica | Project) -> int:
+    return _LEAST_BYTES + held.nbytes
