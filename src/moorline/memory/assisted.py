@@ -1,0 +1,221 @@
+"""What a memory model adds to the rules. Every proposal is checked against the text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from moorline.llm import Model
+from moorline.memory.asking import ask, record
+from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, Finding, gist, numbers
+from moorline.memory.clauses import LONGEST_FACT, Clause
+from moorline.memory.facts import Turn
+from moorline.memory.ledger import Known
+from moorline.memory.summary import Round, entry
+from moorline.memory.task import Intent
+from moorline.text.tokens import fitting_length, o200k
+
+BATCH = 20
+"""Messages in one request. With the sizes below, a request and its reply fit in 4,096 tokens."""
+_TEXT_TOKENS, _KNOWN_TOKENS, _REPLY_TOKENS = 1600, 600, 600
+_MOST_ITEMS = 8
+
+_T = TypeVar("_T")
+_STRING, _NUMBER = {"type": "string"}, {"type": "integer"}
+_TASK_MOVES = ("new_task", "task_done")
+_FACTS = (
+    "You keep notes on a user. From their messages, list only what they state as lasting: a"
+    " constraint, a decision, a preference or their identity. Leave out questions, guesses, small"
+    ' talk and what is "known" already. Use new_task only if they plainly start or change their'
+    " overall goal, and task_done only if they say it is finished. Most messages yield nothing."
+    ' Reply as {"items": [{"message": its number, "quote": its exact words, "category": one of '
+    f"{', '.join((*FACT_CATEGORIES, *_TASK_MOVES))}, "
+    '"key": what it is about in a word or two, "text": one short sentence in the user\'s language,'
+    ' "replaces": the number of the known fact that it makes untrue, or 0}]}.'
+)
+_SUMMARY = (
+    "You keep the summary of a conversation. From the new messages, list what is worth keeping and"
+    ' is not in "summary" yet: profile (who the user is), confirmed_fact (something settled),'
+    " open_question (asked and not resolved) or policy (a rule or term that was cited)."
+    ' Reply as {"items": [{"message": its number, "quote": its exact words, "category": one of'
+    ' those four, "text": one short sentence in its language, "replaces": the number of the'
+    " summary entry that it answers or makes untrue, or 0}]}."
+)
+
+
+@dataclass(slots=True)
+class Proposals:
+    """By the `seq` of the message that they come from."""
+
+    facts: dict[int, list[Finding]] = field(default_factory=dict)
+    intents: dict[int, Intent] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    turn: Turn
+    category: str
+    key: str
+    text: str
+    quote: str
+    borne_out: bool
+    replaces: Known | None
+
+
+def propose_facts(model: Model, turns: Sequence[Turn], known: Sequence[Known]) -> Proposals:
+    # The model sees only the user's own words, so it cannot take facts from anything else.
+    shown = [(turn, _own_words(turn)) for turn in turns]
+    found = Proposals()
+    categories = (*FACT_CATEGORIES, *_TASK_MOVES)
+    for item in _items(model, _FACTS, "known", shown, known, categories):
+        seq, clause = item.turn.node.seq, _clause_of(item)
+        if item.category in _TASK_MOVES:
+            if item.borne_out and clause and not clause.claim and clause.mood != "doubts":
+                found.intents[seq] = _intent(item)
+        elif not item.borne_out or (clause and clause.mood == "states" and not clause.claim):
+            old = item.replaces.claim if item.replaces else None
+            claim = Claim(
+                status="active" if item.borne_out else "uncertain",
+                category=old.category if old else item.category,
+                key=old.key if old else item.key,
+                sole=bool(old and old.sole),
+                text=item.text,
+                quote=item.quote,
+                replaces=item.replaces.node.id if item.replaces else "",
+            )
+            found.facts.setdefault(seq, []).append(Finding(claim, (item.turn.node,)))
+    return found
+
+
+def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
+    """Add the model's entries to a round, after those of the rules."""
+    shown = [
+        (turn, turn.text if turn.node.role == "assistant" else _own_words(turn))
+        for turn in new.turns
+    ]
+    for item in _items(model, _SUMMARY, "summary", shown, summary, tuple(SECTIONS)):
+        clause = _clause_of(item)
+        if item.borne_out and item.turn.by_user:
+            fitting = "asks" if item.category == "open_question" else "states"
+            if not clause or clause.claim or clause.mood != fitting:
+                continue
+        claim = entry(item.category, item.quote, item.text)
+        claim = replace(claim, status="active" if item.borne_out else "uncertain")
+        new.entries.append(Finding(claim, (item.turn.node,)))
+        if item.borne_out and item.replaces:
+            new.settled[item.replaces.node.id] = item.turn.node
+
+
+def _own_words(turn: Turn) -> str:
+    return " ".join(dict.fromkeys(clause.sentence.text for clause in turn.clauses))
+
+
+def _clause_of(item: _Item) -> Clause | None:
+    """The user's clause that the quote has most of."""
+    quoted = gist(item.quote)
+    touched = [
+        c for c in item.turn.clauses if c.text in item.quote or item.quote in c.sentence.text
+    ]
+    return max(touched, key=lambda clause: len(gist(clause.text) & quoted), default=None)
+
+
+def _intent(item: _Item) -> Intent:
+    if item.category == "task_done":
+        return Intent(closing=item.quote)
+    return Intent(Claim(type="task", key="task", text=item.text, quote=item.quote), undertakes=True)
+
+
+def _items(
+    model: Model,
+    instructions: str,
+    known_as: str,
+    shown: Sequence[tuple[Turn, str]],
+    known: Sequence[Known],
+    categories: Sequence[str],
+) -> Iterator[_Item]:
+    shown = [(turn, text) for turn, text in shown if text]
+    if not shown:
+        return
+    known = _most_relevant(known, " ".join(text[:1000] for _, text in shown))
+    texts = _fitted([text for _, text in shown])
+    data = {
+        known_as: [{"number": n, "text": old.node.content} for n, old in enumerate(known, 1)],
+        "messages": [
+            {"number": n, "role": turn.node.role, "text": text}
+            for n, ((turn, _), text) in enumerate(zip(shown, texts, strict=True), 1)
+        ],
+    }
+    keyed = {"key": _STRING} if known_as == "known" else {}
+    row = record(
+        message=_NUMBER,
+        quote=_STRING,
+        category={"type": "string", "enum": list(categories)},
+        **keyed,
+        text=_STRING,
+        replaces=_NUMBER,
+    )
+    most = min(_MOST_ITEMS, 2 * len(shown))
+    schema = record(items={"type": "array", "items": row, "maxItems": most})
+    rows = ask(model, instructions, data, schema, _REPLY_TOKENS).get("items")
+    for proposed in rows[:most] if isinstance(rows, list) else ():
+        if isinstance(proposed, dict) and proposed.get("category") in categories:
+            yield from _checked(proposed, [turn for turn, _ in shown], known)
+
+
+def _checked(row: dict[str, Any], turns: Sequence[Turn], known: Sequence[Known]) -> Iterator[_Item]:
+    text, quote, key = (
+        value.strip() if isinstance(value := row.get(name), str) else ""
+        for name in ("text", "quote", "key")
+    )
+    if not text or not quote or max(len(text), len(quote)) > LONGEST_FACT:
+        return
+    cited = _numbered(turns, row.get("message"))
+    # Models miscount more often than they misquote.
+    source = next((turn for turn in (*cited, *turns) if quote in turn.text), None)
+    if not source:
+        # Words from other messages must not be stored under this one, where deleting misses them.
+        if cited and _is_grounded(text, cited[0].text, 0.3):
+            yield _Item(cited[0], row["category"], key[:40], text, quote, False, None)
+        return
+    old = next(iter(_numbered(known, row.get("replaces"))), None)
+    if old and not _may_replace(source, old):
+        old = None
+    words = f"{source.text[:4000]} {old.claim.key if old else ''}"
+    if not (_is_grounded(text, words, 0.8) and gist(text) & gist(quote)):
+        text = quote
+    yield _Item(source, row["category"], key[:40].lower(), text, quote, True, old)
+
+
+def _is_grounded(text: str, source: str, share: float) -> bool:
+    said = gist(text) - {"user", "用户"}
+    known = len(said & gist(source[:4000])) >= share * len(said)
+    return bool(said) and known and numbers(text) <= numbers(source[:4000])
+
+
+def _may_replace(turn: Turn, old: Known) -> bool:
+    """A wrong replacement loses a true fact, so the two must have something in common."""
+    if old.claim.speaker not in ("", turn.node.name):
+        return False
+    shared = gist(f"{old.claim.key} {old.node.content}") & gist(turn.text[:4000])
+    return bool(shared)
+
+
+def _numbered(things: Sequence[_T], number: object) -> list[_T]:
+    return [things[number - 1]] if isinstance(number, int) and 0 < number <= len(things) else []
+
+
+def _most_relevant(known: Sequence[Known], text: str) -> list[Known]:
+    said, room, kept = gist(text), _KNOWN_TOKENS, []
+    for old in sorted(known, key=lambda k: (-len(gist(k.node.content) & said), -k.node.seq)):
+        if (room := room - o200k(old.node.content) - 10) < 0:
+            break
+        kept.append(old)
+    return kept
+
+
+def _fitted(texts: Sequence[str]) -> list[str]:
+    """Cut the longest texts until all fit. What a short one leaves is shared among the rest."""
+    fitted, room = list(texts), _TEXT_TOKENS
+    for done, at in enumerate(sorted(range(len(texts)), key=lambda at: len(texts[at]))):
+        fitted[at] = texts[at][: fitting_length(texts[at], room // (len(texts) - done), o200k)]
+        room -= o200k(fitted[at])
+    return fitted

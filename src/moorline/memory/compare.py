@@ -1,0 +1,124 @@
+"""How a newer fact bears on an older one: it repeats it, replaces it, or leaves it standing."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal, TypeAlias
+
+from moorline.errors import ModelError
+from moorline.memory.claim import Claim, gist, overlap
+from moorline.text.embedding import Embedder, Vectors
+
+Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
+"""`amends` takes back a part ("I like cats and dogs", "not dogs"), so both must stand."""
+
+# Facts under these keys are stances on a thing, and are compared by that thing.
+_STANCES = frozenset({"taste", "preferred", "habit", "only", "rule", "choice", "confirmed"})
+_HAS_NUMBER = re.compile(r"[\d一二两三四五六七八九十百千万]").search
+_SAME_MEANING = 0.9
+
+
+class Meanings:
+    """How close values are by an embedder. It embeds when made, so never under a lock."""
+
+    def __init__(self, embedder: Embedder | None = None, claims: Iterable[Claim] = ()) -> None:
+        self._vectors: dict[str, Vectors] = {}
+        values = list(dict.fromkeys(claim.value or claim.text for claim in claims))
+        if embedder and len(values) > 1 and embedder.ready:
+            with suppress(ModelError):
+                self._vectors = dict(zip(values, embedder.embed(values), strict=True))
+
+    def closeness(self, one: Claim, other: Claim) -> float:
+        first, second = (self._vectors.get(claim.value or claim.text) for claim in (one, other))
+        return 0.0 if first is None or second is None else float(first @ second)
+
+    def alike(self, one: Claim, other: Claim) -> bool:
+        if one.numbers != other.numbers:
+            return False
+        if overlap(one.gist, other.gist) >= 0.8:
+            return True
+        # An embedder barely tells a thing from a narrower one: "coffee", "iced coffee".
+        nested = one.gist < other.gist or other.gist < one.gist
+        return not nested and self.closeness(one, other) >= _SAME_MEANING
+
+
+def comparable(new: Claim, old: Claim) -> bool:
+    """Whether two facts are about the same kind of thing, for the same person."""
+    if old.speaker and new.speaker != old.speaker:
+        return False
+    if new.key == old.key or (new.key in _STANCES and old.key in _STANCES):
+        return True
+    if not (new.sole and old.sole and new.key):
+        return False
+    # "The budget is now $900" may be shorthand for the hotel budget.
+    return new.subject == old.subject or (
+        new.changed and new.subject < old.subject and old.category != "identity"
+    )
+
+
+def bearing(new: Claim, old: Claim, meanings: Meanings) -> Bearing:
+    if not comparable(new, old):
+        return None
+    alike = meanings.alike(new, old)
+    if new.negated != old.negated and (alike or new.gist <= old.gist):
+        # Liking a thing does not lift a ban on it: people love what they may not eat.
+        if (new.category, old.category) == ("preference", "constraint"):
+            return None
+        return "replaces" if alike or old.category == "identity" or old.sole else "amends"
+    if alike:
+        if new.category == "constraint" and old.category == "preference":
+            return "replaces"
+        return "replaces" if new.instead_of and not old.instead_of else "repeats"
+    if new.instead_of and not old.negated and _names(gist(new.instead_of), old.gist):
+        return "replaces"
+    if new.key in _STANCES:
+        return "replaces" if _same_but_for_a_detail(new, old) else None
+    return _under_one_key(new, old)
+
+
+def _names(rival: frozenset[str], value: frozenset[str]) -> bool:
+    return rival <= value or value <= rival
+
+
+def _under_one_key(new: Claim, old: Claim) -> Bearing:
+    if new.negated:
+        return None
+    if new.gist <= old.gist and new.numbers <= old.numbers and not new.changed:
+        return "repeats"
+    if new.extra or old.extra:
+        return None
+    if new.sole or (old.gist <= new.gist and old.category == "identity"):
+        return "replaces"
+    # People hold several roles and allergies at once. A new role is a change only if told as one.
+    return "replaces" if new.changed and new.key in ("role", "employer", "name", "diet") else None
+
+
+def _same_but_for_a_detail(new: Claim, old: Claim) -> bool:
+    if new.extra or new.negated != old.negated or new.category != old.category:
+        return False
+    words, old_words = (frozenset(t for t in c.gist if not _HAS_NUMBER(t)) for c in (new, old))
+    if new.numbers and old.numbers and overlap(words, old_words) >= 0.75:
+        return new.key != "taste"
+    # "I prefer aisle seats now" after "I prefer window seats"; but two bans never compete.
+    comparing = new.key == old.key and new.key in ("preferred", "only", "choice", "rule")
+    enough = 0.5 if new.key == "rule" else 0.3
+    return comparing and new.changed and not new.negated and overlap(words, old_words) >= enough
+
+
+def could_revise(new: Claim, old: Claim) -> bool:
+    """Whether a change that names no subject ("make it 6", "use MySQL instead") fits `old`."""
+    if not new.changed or new.negated or old.negated or new.speaker != old.speaker:
+        return False
+    if not new.key:
+        return old.sole and _kind_of_value(new) == _kind_of_value(old) != ""
+    return new.key == "choice" and old.key.endswith("choice") and not new.instead_of
+
+
+def _kind_of_value(claim: Claim) -> str:
+    if re.search(
+        r"(?i)\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)|day\b|\d(?:th|st|nd|rd)\b"
+        r"|[月号周]|星期",
+        claim.value,
+    ):
+        return "date"
+    return "number" if claim.numbers else ""

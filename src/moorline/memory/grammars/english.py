@@ -1,0 +1,108 @@
+"""How English joins clauses, asks, hedges and denies."""
+
+import re
+
+from moorline.memory.grammars import Grammar, Plain, any_of, pattern
+from moorline.memory.grammars.english_rules import AM, KIN, RULES
+
+_SHORT_FORMS = {
+    **{"can't": "cannot", "won't": "will not", "let's": "let us", "it's": "it is"},
+    **{"name's": "name is", "n't": " not", "'m": " am", "'re": " are", "'ve": " have"},
+    **{"'ll": " will", "'d": " would"},
+}
+_SHORT_FORM = pattern("|".join(_SHORT_FORMS))
+_ADVERBS = any_of("""
+    really actually strongly also now currently still just absolutely definitely much generally
+    usually strictly totally recently finally personally truly simply already quite very originally
+    please again any_?more any_longer these_days both all(?=_agreed)
+""")
+_ADVERB = pattern(rf""" {_ADVERBS}\b""")
+_NEGATION = pattern(
+    rf"""^((?:I|we|my {KIN})(?: {AM})?) (?:(?:do|does) not|no longer|never|not(?! allowed)
+    |(can|will) ?(?:not|no longer|never)|(used to)) """
+)
+
+
+def _plain(clause: str) -> Plain:
+    text = _SHORT_FORM.sub(lambda short: _SHORT_FORMS[short[0].lower()], clause)
+    text = _ADVERB.sub("", text)
+    if not (negation := _NEGATION.match(text)):
+        return Plain(text, denied=False, past=False)
+    subject, modal, past = negation.groups()
+    rest = re.sub("^be ", "am ", text[negation.end() :])
+    return Plain(" ".join(filter(None, (subject, modal, rest))), denied=True, past=bool(past))
+
+
+_ASKING = r"""(?:what|how|why|where|which|who|when(?= (?:is|do|can|should|will)\b)|any\b
+    |(?:can|could|would|will|should|do|does|did|is|are|am|have)(?:n't)?
+    \ (?:you|I|we|it|there|that|this|they|the|my)\b)"""
+_VERB = any_of("""
+    work live am have love like hate prefer dislike avoid use don't do_not can't cannot never moved
+    joined
+""")
+_PERSON = r"(?:I|we|my|our|please|let's|the (?:\w+ ){1,2}(?:is|has|must))\b"
+
+_FILLERS = any_of("""
+    and but so because though although also oh ok okay well hi hello hey yes yeah no(?=,) sorry wait
+    actually anyway btw fyi ps by_the_way just_so_you_know for_context honestly personally now
+    currently these_days nowadays please plus again great thanks update correction edit background
+    context good_news unfortunately alright then on_second_thoughts? change_of_plans?
+    as_I_(?:said|mentioned)(?:_before|_earlier)? like_I_said to_be_(?:clear|honest) one_more_thing
+    scratch_that I_changed_my_mind yesterday last_(?:week|month|year) due_to_[\\w\\s]+,
+    since(?=_I(?:'m|_am|_have)\\b) as(?=_I(?:'m|_am)\\b)
+""")
+
+GRAMMAR = Grammar(
+    joint=pattern(
+        rf"""; | [-–—]+ |—|(?<!\bif you),? (?=(?:and|but|so|because|though|although)
+        \ (?:now |these days )?(?:{_PERSON}|{_ASKING}))|, (?=(?:now )?{_PERSON}|{_ASKING}
+        |(?:so|and|but) (?:it|don't|never|always|make)\b|make (?:it|that)|it's|call me|help me)
+        |,? (?=(?:and|but) (?:(?:now|also) )?{_VERB} )|(?<=[a-z]), (?=(?:work|live) )"""
+    ),
+    lead=pattern(rf"""(?:{_FILLERS}(?:[,:!]+ *| +|$))*"""),
+    stress=pattern(
+        r"""(?:(?:remember|note|keep in mind|bear in mind|don't forget|do not forget)
+        (?: that\b| this(?=:)|(?=[:,])|(?= (?:I|we|my|our|to always|to never)\b))
+        |(?:(?:this is |it's |it is )?(?:very |really )?important|reminder|(?:hard |one )?
+        (?:rule|constraint|requirement))(?:(?=:)| that\b)|for the record
+        |from now on|going forward|in (?:the )?future(?=,? (?:please|always|never|don't|use))
+        |for all (?:future )?(?:answers|replies|responses))[:,]? *(?:please |to )?"""
+    ),
+    question=pattern(rf"^{_ASKING}"),
+    unreal=pattern(
+        r"""^(?:if(?! (?:you|I ask)[^,]*, (?:always|never))|unless|what if|even if|once|when I
+        |in case|I wish|for (?:example|instance))\b
+        |\b(?:said|says|told \w+|tells \w+|claims?|thinks|wrote|asked|dreamt|dreamed)\b"""
+    ),
+    hedge=pattern(
+        r"\b(?:maybe|perhaps|probably|possibly|might|I think|I guess|not sure|kind of|sort of)\b"
+    ),
+    fleeting=pattern(
+        r"""\b(?:today|tonight|this (?:morning|afternoon|evening|time|once|one)|right now|yet
+        |for now|at the moment|here|lol|haha)\b"""
+    ),
+    subject=pattern(rf"(?:I|we|my {KIN})\b"),
+    elided=pattern(rf"(?:also )?{_VERB} "),
+    vague=pattern(
+        r"""(?:to )?(?:\w+ing |use |do |add |include |change )?(?:it|its|that|this|these|those|them
+        |they|you|your|him|her|his|their|how|what|when|where|why|such|both|one|some|all (?:of|the)
+        |to (?:think|hear|know|see)|the (?:idea|sound|way|look|thought|suggestion|concept|tip|fact
+        |first|second|third|last|latter|former|option|one)s?|option \w+)\b"""
+    ),
+    tail=pattern(
+        r"""(?:,? (?:because|due to|since|as|so|when|but|which|though|instead|rather|over(?! \d)
+        |too|with my|for (?:\w+ ){1,2}(?:years|months)|(?:last|this) (?:week|month|year)
+        |yesterday|from now on|going forward|after all|at all)\b|, (?:not|and)\b|[.!]*$).*"""
+    ),
+    rival=pattern(
+        r"""(?:\b(?:instead of|rather than|over(?! \d| to))|, not|\bfrom(?= .+ to ))
+        \ (?P<rival>.+?)(?= to | for |[,.]|$)"""
+    ),
+    news=pattern(
+        r"""\b(?:now|instead|actually|any ?more|no longer|these days|nowadays|changed?|correction
+        |update|second thoughts?|scratch that|after all|going forward|sorry|I meant|new)\b"""
+    ),
+    addition=pattern(r"\b(?:also|too$|as well|second|another|in addition|on the side|part-time)"),
+    plain=_plain,
+    rules=RULES,
+)

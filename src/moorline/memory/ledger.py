@@ -1,0 +1,219 @@
+"""Writes memories onto one branch, merging repeats and letting newer values supersede older."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from moorline.graph.graph import Graph
+from moorline.graph.memories import MemoryType, memories_given
+from moorline.graph.node import Node
+from moorline.live.editor import Editor
+from moorline.memory.claim import Claim, is_chinese
+from moorline.memory.compare import Meanings, bearing, could_revise
+from moorline.memory.dating import dated
+
+_REVISION_REACH = 12
+"""How many messages back "make it 6" can point."""
+_REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A stored memory, and what it claims."""
+
+    node: Node
+    claim: Claim
+    sources: tuple[Node, ...]
+
+    @classmethod
+    def of(cls, node: Node, graph: Graph) -> "Known":
+        edges = graph.edges_from(node.id, "derived_from")
+        return cls(node, Claim.of(node), tuple(graph[edge.target] for edge in edges))
+
+
+def standing_at(graph: Graph, message: Node | None) -> list[Known]:
+    """What nothing has superseded as of a message, oldest first. A muted memory is not among it."""
+    path = graph.path(message.id if message else None)
+    memories = memories_given(graph, lambda source: source.is_material or source in path)
+    return [
+        Known(memory.node, Claim.of(memory.node), memory.sources)
+        for memory in memories.values()
+        if not memory.superseded_by and memory.status != "rejected"
+    ]
+
+
+def fingerprint(editor: Editor, claim: Claim) -> str:
+    """Recognises a rejected claim after its node is gone, without keeping its words."""
+    words = " ".join([claim.type, claim.key, str(claim.negated), *sorted(claim.gist)])
+    return editor.records.vault.digest(words.encode(errors="replace")).hex()[:16]
+
+
+class Ledger:
+    """The memories of one branch during an edit, from one of its messages onwards."""
+
+    def __init__(
+        self, editor: Editor, message: Node | None, meanings: Meanings, *, revisited: bool = False
+    ) -> None:
+        """A `revisited` message may have memories after it, on any branch below."""
+        self.editor, self._meanings = editor, meanings
+        graph = editor.graph
+        self._standing = {known.node.id: known for known in standing_at(graph, message)}
+        nodes = graph.select(graph.memories)
+        self._rejected = [Claim.of(n) for n in nodes if n.metadata.get("status") == "rejected"]
+        self._later = _drawn_below(graph, message) if revisited and message else []
+        self._muted = _muted_above(graph, message)
+
+    def standing(self, type: MemoryType, status: str = "active") -> list[Known]:
+        return [
+            known
+            for known in self._standing.values()
+            if (known.claim.type, known.claim.status) == (type, status)
+        ]
+
+    def later(self, type: MemoryType) -> list[Known]:
+        return [known for known in self._later if known.claim.type == type]
+
+    def is_rejected(self, claim: Claim) -> bool:
+        prints = self.editor.info.progress.get("rejected", ())
+        if prints and fingerprint(self.editor, claim) in prints:
+            return True
+        return any(
+            old.type == claim.type and bearing(claim, old, self._meanings) == "repeats"
+            for old in self._rejected
+        ) or any(old.quote and old.quote == claim.quote for old in self._rejected)
+
+    def write(
+        self,
+        claim: Claim,
+        sources: Sequence[Node],
+        supersedes: Iterable[Known] = (),
+        at: datetime | None = None,
+    ) -> Known:
+        text = claim.text
+        if sources and claim.quote:
+            text = dated(text, sources[-1].at.date())
+        if claim.speaker:
+            text = f"{claim.speaker}{'：' if is_chinese(text) else ': '}{text}"
+        older = [known.node for known in supersedes]
+        node = self.editor.remember(
+            text, claim.metadata, sources=sources, supersedes=[n.id for n in older], at=at
+        )
+        for outdated in older:
+            self._standing.pop(outdated.id, None)
+        self._read_repeats_again(older)
+        known = self._standing[node.id] = Known(node, claim, tuple(sources))
+        return known
+
+    def supersede(self, newer: Known, older: Known) -> None:
+        self.editor.link(newer.node.id, older.node.id, "supersedes")
+        self._standing.pop(older.node.id, None)
+
+    def admit(self, claim: Claim, sources: Sequence[Node]) -> None:
+        """Store a fact drawn from messages, unless it is known, rejected or adds nothing."""
+        message = sources[-1]
+        claim = replace(claim, speaker=message.name or "")
+        if self.is_rejected(claim) or self._is_drawn(claim, message):
+            return
+        if claim.status == "uncertain":
+            if all(known.claim.text != claim.text for known in self.standing("fact", "uncertain")):
+                self.write(claim, sources)
+            return
+        facts = self.standing("fact")
+        claim = self._completed(claim, facts, message)
+        twin, amends, outdated, newer = None, False, [], []
+        for known in (*facts, *self._muted, *self.later("fact")):
+            below = known in self._later
+            if known.node.at > message.at or (below and known.node.at == message.at):
+                relation = bearing(known.claim, claim, self._meanings)
+                if relation == "replaces" or (relation == "repeats" and below):
+                    newer.append(known)
+                    continue
+                relation = "repeats" if relation == "repeats" else None
+            elif known.node.id == claim.replaces:
+                relation = "replaces"
+            else:
+                relation = bearing(claim, known.claim, self._meanings)
+            if relation == "repeats" and known.node.id in self._standing:
+                twin = known
+            elif relation in ("replaces", "repeats"):
+                outdated.append(known)
+            amends |= relation == "amends"
+        if twin and not (outdated or newer):
+            self._note_repeat(message, twin.node)
+        elif outdated or amends or not claim.dependent:
+            written = self.write(claim, sources, [*outdated, *filter(None, [twin])])
+            for known in newer:
+                self.supersede(known, written)
+
+    def _is_drawn(self, claim: Claim, message: Node) -> bool:
+        graph = self.editor.graph
+        drawn = (graph[edge.source] for edge in graph.edges_to(message.id, "derived_from"))
+        return any(
+            (known := Claim.of(node)).type == "fact"
+            and (known.quote, known.value) == (claim.quote, claim.value)
+            for node in drawn
+            if not node.deleted
+        )
+
+    def _completed(self, claim: Claim, facts: Sequence[Known], message: Node) -> Claim:
+        """Give a change that names no subject the subject of the fact that it follows."""
+        depth = self.editor.graph.depth
+        for known in reversed(facts):
+            old = known.claim
+            if known.sources and could_revise(claim, old):
+                near = depth(message) - depth(known.sources[-1]) <= _REVISION_REACH
+                if near and known.sources[-1].id != message.id:
+                    text = claim.text if claim.key else f"{old.key}: {claim.text}"
+                    return replace(
+                        claim, text=text, key=old.key, category=old.category, replaces=known.node.id
+                    )
+            elif claim.sole and claim.category == "decision" and claim.key == old.key:
+                return replace(claim, category=old.category)
+        return claim
+
+    def _note_repeat(self, message: Node, memory: Node) -> None:
+        # A second source would hide the memory from forks between the two, and a second node
+        # would pile up. So the repeat is only noted, to be read again if the memory falls.
+        pairs = [*self.editor.info.progress.get("repeats", ()), [message.seq, memory.seq]]
+        surplus = [pair for pair in pairs if pair[1] == memory.seq][:-_REPEATS_OF_ONE]
+        self.editor.note_progress(repeats=[p for p in pairs if p not in surplus][-_REPEATS_KEPT:])
+
+    def _read_repeats_again(self, memories: Sequence[Node]) -> None:
+        read_repeats_again(self.editor, {memory.seq for memory in memories})
+
+
+def read_repeats_again(editor: Editor, memories: set[int]) -> None:
+    """Queue the messages that repeated these memories, which no longer speak for them."""
+    progress = editor.info.progress
+    pairs = progress.get("repeats", ())
+    if messages := {message for message, memory in pairs if memory in memories}:
+        editor.note_progress(
+            repeats=[pair for pair in pairs if pair[1] not in memories],
+            edited=sorted(messages.union(progress.get("edited", ()))),
+        )
+
+
+def _drawn_below(graph: Graph, message: Node) -> list[Known]:
+    found: dict[int, Node] = {}
+    waiting = graph.children(message.id)
+    while waiting:
+        node = waiting.pop()
+        waiting += graph.children(node.id)
+        for edge in graph.edges_to(node.id, "derived_from"):
+            memory = graph[edge.source]
+            if not memory.deleted and memory.metadata.get("status") in ("active", "ended"):
+                found[memory.seq] = memory
+    return [Known.of(found[seq], graph) for seq in sorted(found)]
+
+
+def _muted_above(graph: Graph, message: Node | None) -> list[Known]:
+    """Facts that a mute hides for now. They must be outdated when it is lifted."""
+    path = graph.path(message.id if message else None)
+    return [
+        known
+        for node in path.among(graph.wired)
+        if node.state == "muted"
+        for edge in graph.edges_to(node.id, "derived_from")
+        if not graph[edge.source].deleted
+        and (known := Known.of(graph[edge.source], graph)).claim.type == "fact"
+    ]

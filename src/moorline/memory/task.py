@@ -1,0 +1,246 @@
+"""The task: taken from the opening request, and kept until it is changed, finished or forgotten."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+from moorline.drift.cues import VAGUE_TERMS
+from moorline.graph.node import Node
+from moorline.memory.claim import Claim, is_chinese
+from moorline.memory.clauses import Clause
+from moorline.memory.facts import Turn
+from moorline.memory.grammars import pattern
+from moorline.memory.grammars.english_rules import COMMANDS
+from moorline.memory.ledger import Known, Ledger
+from moorline.text.terms import terms
+from moorline.text.tokens import Tokenizer, fitting_length
+
+TASK_TOKENS = 200
+LAPSE = 100
+"""An inferred task lapses when this many messages in a row have not touched its subject."""
+_OPENING = 8
+"""For this many messages at the start, or after a task is finished, any request sets the task."""
+_STILL_ON_IT = 4
+_DATES_ROOM = 30
+
+_UNDERTAKING = r"""(?:plan|build|writ|creat|design|develop|migrat|prepar|organi[sz]|implement|debug
+    |fix|set(?:ting)? up|draft|refactor|mak|launch|learn|train|renovat|book|choos|buy|find
+    |cancel)"""
+_GOAL = pattern(
+    rf"""^(?:(?:(?:can|could|would|will) you (?:please )?)?help (?:me|us)\b
+    |(?:I|we)(?: really)? (?:need|want|would like|could use) (?:some |your )?help\b
+    |(?:I|we)(?:'m|'re| am| are|'d| would)? (?:need|want|like|have|trying|going|planning) to
+    \ {_UNDERTAKING}|(?:I|we)(?:'m|'re| am| are) (?:working on|{_UNDERTAKING}n?ing)\b
+    |let's (?:work on|{_UNDERTAKING})|(?:(?:my|our|the|your|new|next) )+(?:goal|task|job|objective)
+    (?: now| today)?(?: is\b|:)|(?:goal|task):)
+    |[帮替](?:我们?|忙)?(?:一起)?(?:写|做|规划|计划|制定|设计|开发|搭|实现|准备|策划|安排|迁移|排查
+    |修|重构|整理|办|订|选|挑)
+    |^我们?(?:正在|在|想要?|要|需要|打算|准备|计划)(?:写|做|规划|制定|设计|开发|搭|实现|准备|策划
+    |迁移|装修|办|学|换|买)
+    |^(?:我们?的|你的|新的?|这次的)?(?:目标|任务)[是：:]"""
+)
+_REQUEST = pattern(
+    rf"""^(?:(?:can|could|would|will) you (?!hear|help\W*$)|(?:{COMMANDS}|find|help|get|pick) \w
+    |(?:I|we)(?:'d| would)? (?:need|want|like to)\b|I(?:'m| am) (?:looking|trying|thinking)\b
+    |let's |how (?:do|can|should|would) (?:I|we)\b|how to |what should (?:I|we)\b
+    |(?:do you have )?any (?:\w+ )?(?:tips|advice|suggestions|recommendations|ideas))
+    |帮我|帮忙|给我|替我|推荐|^(?:我们?)?(?:想|要|需要|打算)|^(?:写|做|设计|生成|实现|翻译|分析|查
+    |规划)
+    |怎么(?!样|了)|如何"""
+)
+_PERSONAL = pattern(r"\b(?:my|our)\b|我")
+_SMALL_TALK = frozenset(
+    terms("""morning afternoon evening doing going ask quick assistant name meet nice chat talk
+    task goal 早上 下午 晚上 在吗 咨询 请教 问问 聊聊 聊天 任务 目标 小忙""")
+)
+_CHANGE = pattern(
+    r"""\b(?:(?:new|next|different) (?:task|goal|project)\b(?: ?[:,.-]| is| for you)
+    |change of plans?
+    |(?:the|my|our|your) (?:task|goal) (?:now is|is now|has changed)
+    |(?<!n't )(?<!not )(?<!I )(?<!never )(?:forget|scrap|drop|abandon) (?:about |all )?(?:that|it
+    |this|the|my)\b
+    |never ?mind|let's (?:switch|move on) to|(?:work on|help me) .{3,80} instead|instead,? (?:help
+    |let's))
+    |新的?(?:任务|目标)|换一?个(?:任务|目标)|(?:任务|目标|计划)(?:改|变|有变)|算了
+    |不[做写搞弄办去买]了
+    |先?[不别]管.{0,10}了|先放一?放|取消了"""
+)
+_CANCEL = pattern(
+    r"""\b(?<!n't )(?<!not )(?<!I )(?:forget|scrap|abandon|never ?mind) (?:about )?(?:the|my)\b
+    |\b(?:is|was|been|got) (?:cancell?ed|called off)|不[做写搞弄办去买]了|取消了"""
+)
+_FINISH = pattern(
+    r"""\b(?:(?:we|I)(?:'re|'m| are| am) (?:all )?(?:done|finished)|all (?:done|set|sorted)
+    |that(?:'s| is| will be|'ll be) (?:all|everything)(?= for| I need|\W*$|,)
+    |(?:is|'s|are|been|task|problem|issue) (?:now |all )?(?:done|finished|completed?|solved
+    |resolved)
+    |(?:I|we)(?:'ve| have)? (?:finished|completed|submitted|shipped))\b
+    |(?:搞定|完成|解决|做完|写完|办好|办完|弄好|订好|结束)[了啦]|任务(?:完成|结束)|已经?(?:完成
+    |解决)
+    |就这些|到此为止|没有?(?:别的|其[他它])(?:问题|事|需要)了"""
+)
+_WHOLE = pattern(
+    r"\b(?:task|goal|project|everything|all)\b|任务|目标|全部|都|就这些|到此为止|别的|其[他它]"
+)
+_PART = pattern(
+    r"""\b(?:not|n't|when|once|until|after|almost|nearly|first|part|step|section|chapter|half
+    |next)\b
+    |没(?!有?(?:别|其))|还|第.|部分|一半|之后|以后|接下来|下一"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """What one message does to the task."""
+
+    request: Claim | None = None
+    undertakes: bool = False
+    """It sets out on a piece of work, and is not just a question."""
+    changes: bool = False
+    closing: str = ""
+    """The words in which it calls something finished or off."""
+
+
+def intent_of(turn: Turn) -> Intent:
+    clauses = turn.clauses
+    if not clauses:
+        return Intent()
+    closing = next(filter(_closes, clauses), None)
+    live = [c for c in clauses if not c.claim and c is not closing and not _is_aside(c)]
+    goals = [clause for clause in live if _GOAL.search(clause.text.replace("’", "'"))]
+    asks = goals or [clause for clause in live if _asks_for_work(clause)]
+    request = None
+    if asks and _subject(text := _joined(live, asks[0])):
+        request = Claim(type="task", key="task", text=text, quote=asks[0].text)
+    changes = any(_CHANGE.search(c.sentence.masked) for c in clauses if c.mood != "doubts")
+    return Intent(request, bool(goals), changes, closing.text if closing else "")
+
+
+def _closes(clause: Clause) -> bool:
+    text = clause.text.replace("’", "'")
+    if clause.mood != "states" or _PART.search(clause.sentence.masked):
+        return False
+    return bool(_FINISH.search(text) or _CANCEL.search(text))
+
+
+def _is_aside(clause: Clause) -> bool:
+    """A greeting, or the dismissal of what came before."""
+    if _GOAL.search(clause.text):
+        return False
+    return not _subject(clause.text) or bool(
+        _CHANGE.search(clause.text) and not _asks_for_work(clause)
+    )
+
+
+def _asks_for_work(clause: Clause) -> bool:
+    text = clause.text.replace("’", "'")
+    return bool(_REQUEST.search(text) or (clause.mood == "asks" and _PERSONAL.search(text)))
+
+
+def _joined(clauses: list[Clause], request: Clause) -> str:
+    """The request, with the two clauses before it and all after. Facts are kept on their own."""
+    chinese = is_chinese(request.text)
+    comma, stop = ("，", "。") if chinese else (", ", ". ")
+    kept = clauses[max(clauses.index(request) - 2, 0) :]
+    if sum(len(clause.text) for clause in kept[: kept.index(request)]) > TASK_TOKENS // 2:
+        kept = kept[kept.index(request) :]
+    by_sentence = groupby(kept, lambda clause: clause.sentence)
+    return stop.join(comma.join(clause.text for clause in group) for _, group in by_sentence)
+
+
+def _subject(text: str) -> frozenset[str]:
+    return frozenset(terms(text[:2000])) - VAGUE_TERMS - _SMALL_TALK
+
+
+def _touches(subject: frozenset[str], node: Node) -> bool:
+    # An assistant says much, and so meets a few of any subject's words by chance.
+    needed = min(math.ceil(len(subject) / 4), 3) + 2 * (node.role != "user")
+    met = {term for passage in node.passages[:4] for term in passage.terms.split()} & subject
+    return node.role in ("user", "assistant") and len(met) >= min(needed, len(subject))
+
+
+class TaskKeeper:
+    """Follows the task along consecutive messages of one branch."""
+
+    def __init__(self, ledger: Ledger, count: Tokenizer) -> None:
+        self._ledger, self._count = ledger, count
+        latest = [*ledger.standing("task"), *ledger.standing("task", "ended")]
+        self._latest = max(latest, key=lambda known: known.node.seq, default=None)
+        self._silence: int | None = None
+        self._about = _subject(self._latest.claim.text) if self._latest else frozenset()
+
+    def read(self, turn: Turn, intent: Intent) -> None:
+        node, latest = turn.node, self._latest
+        if latest and (
+            node in latest.sources or (not latest.sources and latest.node.seq > node.seq)
+        ):
+            return  # It was read before, or the caller has had a later word.
+        task = latest if latest and latest.claim.status == "active" else None
+        silence = self._silence_before(turn) if task else 0
+        self._silence = 0 if task and _touches(self._about, node) else silence + 1
+        if not turn.by_user:
+            return
+        inferred = bool(task and task.sources)
+        fresh_start = bool(node.shift and node.shift.chosen and (inferred or not task))
+        closed = bool(task and self._is_closed(intent.closing, silence))
+        if request := intent.request:
+            if task:
+                # "Never mind, explain the second one" drops a question, not the task.
+                other = not self._about & _subject(request.text)
+                takes = closed or (intent.changes and (intent.undertakes or other))
+            else:
+                takes = intent.changes or self._is_open_to(intent, node)
+            if (takes or fresh_start) and not self._ledger.is_rejected(request):
+                self._write(self._shortened(request), node)
+                return
+        if closed or (task and fresh_start):
+            self._end(node, "finished", intent.closing)
+        elif inferred and self._silence >= LAPSE:
+            self._end(node, "lapsed", "")
+
+    def _silence_before(self, turn: Turn) -> int:
+        if self._silence is None:
+            origin = self._latest.sources if self._latest else ()
+            self._silence = 0
+            for before in turn.earlier(LAPSE):
+                if before.node in origin or _touches(self._about, before.node):
+                    break
+                self._silence += 1
+        return self._silence
+
+    def _is_closed(self, closing: str, silence: int) -> bool:
+        """Whether it is the task that is called finished, and not some digression."""
+        if not closing:
+            return False
+        named = _subject(_CANCEL.sub(" ", _FINISH.sub(" ", closing)))
+        if named & self._about or "task" in closing.lower() or "任务" in closing:
+            return True
+        return not named and (silence <= _STILL_ON_IT or bool(_WHOLE.search(closing)))
+
+    def _is_open_to(self, intent: Intent, node: Node) -> bool:
+        latest, depth = self._latest, self._ledger.editor.graph.depth
+        if not latest:
+            return intent.undertakes or depth(node) < _OPENING
+        if not latest.sources:  # The caller cleared it.
+            return intent.undertakes
+        just_finished = depth(node) - depth(latest.sources[-1]) < _OPENING
+        return intent.undertakes or (just_finished and latest.claim.key == "finished")
+
+    def _shortened(self, request: Claim) -> Claim:
+        text, room = request.text, TASK_TOKENS - _DATES_ROOM
+        if self._count(text) > room:
+            text = f"{text[: fitting_length(text, room - 1, self._count)].rstrip()}…"
+        return Claim(type="task", key="task", text=text, quote=request.quote[: len(text)])
+
+    def _end(self, node: Node, how: str, quote: str) -> None:
+        # It says nothing of the task, whose own source may be deleted one day.
+        text = "任务已结束。" if is_chinese(node.content) else f"The task has {how}."
+        self._write(Claim(type="task", status="ended", key=how, text=text, quote=quote), node)
+
+    def _write(self, claim: Claim, node: Node) -> None:
+        ledger = self._ledger
+        older: list[Known] = [*ledger.standing("task"), *ledger.standing("task", "ended")]
+        self._latest = written = ledger.write(claim, [node], older)
+        self._about, self._silence = _subject(claim.text), 0
+        for newer in ledger.later("task"):
+            ledger.supersede(newer, written)

@@ -1,0 +1,213 @@
+"""One batch of a session's background reading.
+
+Each batch copies out what it needs, thinks with no lock held, and writes in one edit. The session's
+`progress` says how far reading has come: `read` and `summarised` are the next `seq` for each.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from moorline.graph.graph import Graph
+from moorline.graph.memories import memories_given
+from moorline.graph.node import Node
+from moorline.live.editor import Editor
+from moorline.live.replica import Replica
+from moorline.llm import Model
+from moorline.memory import assisted
+from moorline.memory.asking import is_available
+from moorline.memory.claim import Claim, Finding
+from moorline.memory.compare import Meanings, comparable
+from moorline.memory.facts import Turn, facts_in, turns_of
+from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
+from moorline.memory.summary import Round, merge, summarise
+from moorline.memory.task import LAPSE, Intent, TaskKeeper, intent_of
+from moorline.text.embedding import Embedder
+
+_BATCH, _EDITS = 400, 10
+_RIVALS = 20
+"""How many of the newest facts of its kind a new one is compared with by meaning."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Stretch:
+    """Consecutive messages of one branch, and the memories that stood before them."""
+
+    turns: list[Turn]
+    known: list[Known]
+    revisited: bool
+
+    def standing(self, type: str) -> list[Known]:
+        return [k for k in self.known if (k.claim.type, k.claim.status) == (type, "active")]
+
+    def is_current(self, graph: Graph) -> bool:
+        """Whether its messages, and those that they may lean on, still say the same."""
+        turns = (*self.turns, *self.turns[0].earlier(LAPSE))
+        return all(graph.nodes[turn.node.seq].version == turn.node.version for turn in turns)
+
+
+def update_memories(
+    replica: Replica,
+    *,
+    model: Model | None,
+    embedder: Embedder | None,
+    summary_every: int,
+    idle: bool,
+) -> bool:
+    """Do one bounded batch of work, and say whether more remains."""
+    model = model if model and is_available(model) else None
+    size = assisted.BATCH if model else _BATCH
+    _recover_repeats(replica)
+    with replica.read():
+        graph, progress = replica.graph, replica.info.progress
+        read, summarised = progress.get("read", 0), progress.get("summarised", 0)
+        edited = progress.get("edited", [])[: 1 if model else _EDITS]
+        if edited:
+            nodes = graph.select(seq for seq in edited if seq < read)
+            stretches = [_stretch(graph, [node], revisited=True) for node in nodes]
+        else:
+            nodes = list(islice(_messages_from(graph, read), size))
+            if summing := not nodes and _summary_is_due(graph, summarised, summary_every, idle):
+                nodes = list(islice(_messages_from(graph, summarised), size))
+            stretches = [_stretch(graph, run) for run in _runs(nodes)]
+        head = replica.info.head
+    if edited:
+        again = [stretch for stretch in stretches if stretch.turns[0].node.seq < summarised]
+        _process(replica, stretches, again, model, embedder, edited=edited)
+    elif nodes and summing:
+        left_open = head if idle else None
+        _process(replica, [], stretches, model, None, left_open, summarised=nodes[-1].seq + 1)
+    elif nodes:
+        _process(replica, stretches, [], model, embedder, read=nodes[-1].seq + 1)
+    with replica.read():
+        graph, progress = replica.graph, replica.info.progress
+        return bool(
+            progress.get("edited")
+            or any(_messages_from(graph, progress.get("read", 0)))
+            or _summary_is_due(graph, progress.get("summarised", 0), summary_every, idle)
+        )
+
+
+def summary_pending(replica: Replica) -> bool:
+    """Whether some messages have not been summarised yet."""
+    with replica.read():
+        return any(_messages_from(replica.graph, replica.info.progress.get("summarised", 0)))
+
+
+def _process(
+    replica: Replica,
+    to_read: Sequence[_Stretch],
+    to_summarise: Sequence[_Stretch],
+    model: Model | None,
+    embedder: Embedder | None,
+    left_open: str | None = None,
+    edited: Sequence[int] = (),
+    **marks: int,
+) -> None:
+    readings = [_reading(stretch, model) for stretch in to_read]
+    rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
+    meanings = Meanings(embedder, _to_compare(to_read, readings))
+    with replica.edit() as editor:
+        if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
+            return  # The next batch reads them afresh.
+        if edited:
+            waiting = editor.info.progress.get("edited", ())
+            editor.note_progress(edited=[seq for seq in waiting if seq not in edited])
+        editor.note_progress(**marks)
+        for stretch, reading in zip(to_read, readings, strict=True):
+            ledger = Ledger(editor, stretch.turns[0].node, meanings, revisited=stretch.revisited)
+            keeper = TaskKeeper(ledger, replica.services.analyse.count)
+            for turn, (findings, intent) in zip(stretch.turns, reading, strict=True):
+                for finding in findings:
+                    ledger.admit(finding.claim, finding.sources)
+                keeper.read(turn, intent)
+        for new in rounds:
+            last = new.turns[-1].node
+            merge(Ledger(editor, last, meanings), new, _outdated(editor, last))
+
+
+_Reading = list[tuple[list[Finding], Intent]]
+
+
+def _reading(stretch: _Stretch, model: Model | None) -> _Reading:
+    proposed = assisted.Proposals()
+    if model:
+        proposed = assisted.propose_facts(model, stretch.turns, stretch.standing("fact"))
+    reading = []
+    for turn in stretch.turns:
+        intent, seq = intent_of(turn), turn.node.seq
+        if not (intent.request or intent.closing) and seq in proposed.intents:
+            intent = replace(proposed.intents[seq], changes=intent.changes)
+        reading.append((facts_in(turn) + proposed.facts.get(seq, []), intent))
+    return reading
+
+
+def _round(stretch: _Stretch, model: Model | None, left_open: str | None) -> Round:
+    new = summarise(stretch.turns, unanswered_last=stretch.turns[-1].node.id == left_open)
+    if model:
+        assisted.improve_summary(model, new, stretch.standing("summary"))
+    return new
+
+
+def _to_compare(stretches: Sequence[_Stretch], readings: Sequence[_Reading]) -> Iterator[Claim]:
+    for stretch, reading in zip(stretches, readings, strict=True):
+        earlier = [known.claim for known in stretch.known if known.claim.type == "fact"]
+        for claim in (finding.claim for findings, _ in reading for finding in findings):
+            kin = (old for old in reversed(earlier) if comparable(claim, replace(old, speaker="")))
+            if rivals := list(islice(kin, _RIVALS)):
+                yield from (claim, *rivals)
+            earlier.append(claim)
+
+
+def _outdated(editor: Editor, message: Node) -> list[Claim]:
+    """The facts whose values no longer hold, as of a message."""
+    path = editor.graph.path(message.id)
+    facts = [
+        m for m in memories_given(editor.graph, path.__contains__).values() if m.type == "fact"
+    ]
+    holding = {Claim.of(fact.node).gist for fact in facts if fact.standing}
+    fallen = (Claim.of(f.node) for f in facts if f.superseded_by or f.status == "rejected")
+    return [claim for claim in fallen if claim.gist not in holding]
+
+
+def _recover_repeats(replica: Replica) -> None:
+    """A fact that fell with its source may have been said in another message too."""
+    with replica.read():
+        graph, progress = replica.graph, replica.info.progress
+        fallen = {
+            seq
+            for _, seq in progress.get("repeats", ())
+            if graph.nodes[seq].deleted
+            and any(
+                graph[edge.target].version > 1
+                for edge in graph.edges_from(graph.nodes[seq].id, "derived_from")
+            )
+        }
+    if fallen:
+        with replica.edit() as editor:
+            read_repeats_again(editor, fallen)
+
+
+def _messages_from(graph: Graph, seq: int) -> Iterator[Node]:
+    nodes = map(graph.nodes.__getitem__, range(seq, len(graph.nodes)))
+    return (node for node in nodes if node.kind == "message")
+
+
+def _summary_is_due(graph: Graph, summarised: int, every: int, idle: bool) -> bool:
+    return any(islice(_messages_from(graph, summarised), 0 if idle else max(every - 1, 0), None))
+
+
+def _runs(messages: Sequence[Node]) -> list[list[Node]]:
+    """Split messages where one is not the reply to the one before."""
+    runs: list[list[Node]] = []
+    for node in messages:
+        if runs and node.parent == runs[-1][-1].id:
+            runs[-1].append(node)
+        else:
+            runs.append([node])
+    return runs
+
+
+def _stretch(graph: Graph, run: list[Node], revisited: bool = False) -> _Stretch:
+    before = list(islice(graph.path(run[0].parent).backwards(), LAPSE))[::-1]
+    return _Stretch(turns_of(before + run)[len(before) :], standing_at(graph, run[0]), revisited)
