@@ -1,0 +1,73 @@
+"""Moorline keeps a conversation as a graph, and assembles a small prompt for each message."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from moorline.errors import (
+    ConflictError,
+    InvalidInputError,
+    LimitError,
+    ModelError,
+    MoorlineError,
+    NotFoundError,
+    StoreError,
+    WindowError,
+)
+
+if TYPE_CHECKING:
+    from moorline.aio import AsyncEngine, AsyncSession
+    from moorline.assemble.context import Context
+    from moorline.assemble.policy import Policy, Share
+    from moorline.assemble.trace import Trace, TraceItem
+    from moorline.drift import Drift
+    from moorline.engine import Engine
+    from moorline.graph.memories import Memory
+    from moorline.graph.node import ROOT, Edge, Node
+    from moorline.llm import Completion, Model
+    from moorline.runtime import Snippet
+    from moorline.session import Session
+    from moorline.shelf import KnowledgeBase
+    from moorline.turns.turn import Reply
+
+# Imported on first use, so that `import moorline` and `moorline --help` stay quick.
+_HOMES = (
+    *("graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
+    *("assemble.context", "runtime", "turns.turn", "shelf", "session", "engine", "aio"),
+)
+
+__all__ = [
+    "ROOT",
+    "AsyncEngine",
+    "AsyncSession",
+    "Completion",
+    "ConflictError",
+    "Context",
+    "Drift",
+    "Edge",
+    "Engine",
+    "InvalidInputError",
+    "KnowledgeBase",
+    "LimitError",
+    "Memory",
+    "Model",
+    "ModelError",
+    "MoorlineError",
+    "Node",
+    "NotFoundError",
+    "Policy",
+    "Reply",
+    "Session",
+    "Share",
+    "Snippet",
+    "StoreError",
+    "Trace",
+    "TraceItem",
+    "WindowError",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for home in _HOMES if name in __all__ else ():
+        if hasattr(module := import_module(f"moorline.{home}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module 'moorline' has no attribute {name!r}")

@@ -63,9 +63,12 @@ def read_document(name: str, data: bytes) -> Document:
 
 
 def read_file(path: Path) -> Document:
+    return read_document(str(path), file_bytes(path))
+
+
+def file_bytes(path: Path) -> bytes:
     with naming(str(path)), path.open("rb") as file:
-        data = file.read(min(path.stat().st_size, DOCUMENT_BYTES) + 1)
-    return read_document(str(path), data)
+        return file.read(min(path.stat().st_size, DOCUMENT_BYTES) + 1)
 
 
 @contextmanager

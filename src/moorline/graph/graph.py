@@ -43,7 +43,7 @@ class Path:
         return len(self.seqs)
 
     def __getitem__(self, depth: int) -> Node:
-        return self.graph.nodes[self.seqs[depth]]
+        return self.graph.nodes[int(self.seqs[depth])]
 
     def __iter__(self) -> Iterator[Node]:
         return map(self.graph.nodes.__getitem__, self.seqs.tolist())
@@ -84,6 +84,7 @@ class Graph:
         self.memories: set[int] = set()
         self.pinned: set[int] = set()
         self.shifts: set[int] = set()
+        self.chosen_shifts: set[int] = set()
         self.wired: set[int] = set()
         """Nodes that have, or once had, an edge other than `reply_to`."""
         self.rewirings = 0
@@ -93,6 +94,7 @@ class Graph:
         self.reshifts = 0
         """Counts changes to where topics begin."""
         self._seqs: dict[str, int] = {}
+        self._sources: dict[str, int] = {}
         self._depths = array("q")
         self._children: defaultdict[str | None, list[int]] = defaultdict(list)
         self._outgoing: _EdgesByNode = defaultdict(dict)
@@ -121,11 +123,16 @@ class Graph:
             self.reshifts += old.shift != node.shift
             for group in (self.materials, self.memories, self.pinned, self.shifts):
                 group.discard(node.seq)
+            self.chosen_shifts.discard(node.seq)
         self.sizes[node.seq] = node.tokens if node.sendable else 0
         if node.shift:
             self.shifts.add(node.seq)
+            if node.shift.chosen:
+                self.chosen_shifts.add(node.seq)
         if node.deleted:
             return
+        if node.source and node.kind in ("doc", "code"):
+            self._sources[node.source] = node.seq
         if node.state == "pinned":
             self.pinned.add(node.seq)
         if node.kind != "message":
@@ -152,6 +159,11 @@ class Graph:
         self._outgoing[edge.source].pop(edge.key, None)
         self._incoming[edge.target].pop(edge.key, None)
         self.rewirings += 1
+
+    def from_source(self, source: str) -> Node | None:
+        """The document that was read from a file, if it is still there."""
+        node = self.nodes[self._sources[source]] if source in self._sources else None
+        return node if node and not node.deleted and node.source == source else None
 
     def depth(self, node: Node) -> int:
         """How many ancestors a stored message has; -1 for anything else."""

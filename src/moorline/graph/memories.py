@@ -90,6 +90,24 @@ def memories_given(graph: Graph, is_seen: Callable[[Node], bool]) -> dict[str, M
     }
 
 
+_MOST_BINDING = ("constraint", "open_question", "decision", "preference", "identity")
+
+
+def standing(memories: dict[str, Memory]) -> dict[MemoryType, list[Memory]]:
+    """Those that hold: the caller's own first, then the most binding, then the newest."""
+    found: dict[MemoryType, list[Memory]] = {"task": [], "fact": [], "summary": []}
+    for memory in reversed(memories.values()):
+        if memory.standing:
+            found[memory.type].append(memory)
+    ranks = {category: rank for rank, category in enumerate(_MOST_BINDING)}
+    for listed in (found["fact"], found["summary"]):
+        listed.sort(
+            key=lambda memory: (bool(memory.sources), ranks.get(memory.category, len(ranks)))
+        )
+    del found["task"][1:]
+    return found
+
+
 def corrections(memories: dict[str, Memory]) -> dict[str, list[Memory]]:
     """For each node that states an outdated fact, the facts that now hold in its place."""
     found: dict[str, list[Memory]] = {}

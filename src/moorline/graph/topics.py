@@ -27,6 +27,10 @@ class Topics:
     def current(self) -> str | None:
         return next(reversed(self._stretches), None)
 
+    def last_depth(self, topic: str) -> int:
+        """Where an earlier topic was last left."""
+        return self._starts[self._stretches[topic][-1] + 1] - 1
+
     def depths(self, topic: str | None) -> Seqs:
         """Where on the path the topic's messages are. A topic that was resumed has gaps."""
         starts, last = self._starts, len(self._starts) - 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from moorline.graph.graph import Graph, Path
-from moorline.graph.memories import Memory, corrections, memories_given
+from moorline.graph.memories import Memory, MemoryType, corrections, memories_given, standing
 from moorline.graph.node import LINKS, Node
 
 MAX_HOPS = 3
@@ -29,6 +29,7 @@ class Surroundings:
     loose: dict[str, Node]
     """Material that is attached to no branch."""
     memories: dict[str, Memory]
+    standing: dict[MemoryType, list[Memory]]
     corrections: dict[str, list[Memory]]
 
 
@@ -65,7 +66,7 @@ def view_from(path: Path, links: Sequence[Node] = (), hops: int = MAX_HOPS) -> V
     memories = memories_given(
         graph, lambda node: node.id in on_path or node.id in linked or node.id in loose
     )
-    around = Surroundings(linked, loose, memories, corrections(memories))
+    around = Surroundings(linked, loose, memories, standing(memories), corrections(memories))
     _last_seen[graph] = key, around
     return View(path, around)
 

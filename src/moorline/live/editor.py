@@ -48,6 +48,9 @@ class Editor:
         """Change fields of the session's own row."""
         self.info = replace(self.info, **fields)
 
+    def wake(self) -> None:
+        self.update(archived=False, active=time.time())
+
     def note_progress(self, **marks: Any) -> None:
         self.update(progress=self.info.progress | marks)
 
@@ -93,7 +96,9 @@ class Editor:
             new = self._analyse(new)
         if not old.deleted and (new.message, new.title) != (old.message, old.title):
             self.records.save_revision(old)
-        if new.message != old.message and old.kind != "memory":
+        if old.deleted:
+            self._read_again([old])
+        elif new.message != old.message and old.kind != "memory":
             self._outdate([old])
             self._erase(self._drawn_from([old]))
             self._read_again([old])
@@ -125,7 +130,7 @@ class Editor:
         if not named:
             return
         self._outdate(named)
-        self._erase([*named, *self._drawn_from(named)])
+        self._erase(self._drawn_from(named), named)
         receipts.forget(self.records, [node.seq for node in named])
         catalog = Catalog(self.records.database, self.records.vault, self.info.owner)
         catalog.forget_captures(self.records.connection)
@@ -150,7 +155,7 @@ class Editor:
         fields: dict[str, Any] = {"digest": node.digest or digest, "chain": node.chain or chain}
         wish = self.info.next_topic
         if wish and wish.after == node.parent:
-            if node.role == "user":
+            if node.role == "user" and not node.shift:
                 fields["shift"] = Shift(wish.topic or node.id, chosen=True)
             wish = None if node.role == "user" else replace(wish, after=node.id)
         self.update(head=node.id, active=moment, archived=False, next_topic=wish)
@@ -176,13 +181,13 @@ class Editor:
         if seqs:
             self.note_progress(edited=sorted(seqs.union(self.info.progress.get("edited", ()))))
 
-    def _erase(self, nodes: Sequence[Node]) -> None:
-        graph, witnesses = self.graph, list[str]()
+    def _erase(self, drawn: Sequence[Node], named: Sequence[Node] = ()) -> None:
+        graph, nodes = self.graph, [*named, *drawn]
         for node in {node.id: graph[node.id] for node in nodes}.values():
             for edge in graph.edges_from(node.id, *LINKS) + graph.edges_to(node.id, *LINKS):
                 self.unlink(edge)
-            witnesses += [edge.target for edge in graph.edges_from(node.id, "derived_from")]
             self._write(_tombstone(node))
+        witnesses = [e.target for node in drawn for e in graph.edges_from(node.id, "derived_from")]
         # A memory that had other sources may still be borne out by them.
         self._read_again(graph[source] for source in witnesses if not graph[source].deleted)
         self.records.erase([node.seq for node in nodes], vectors, revisions, outcomes)

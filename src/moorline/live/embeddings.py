@@ -1,4 +1,4 @@
-"""Remembers recent vectors, so that a question is embedded once: when asked, not again as a turn."""
+"""Remembers recent vectors, so that a question is not embedded again once it is a turn."""
 
 import threading
 from collections import OrderedDict
@@ -24,7 +24,9 @@ class CachingEmbedder:
 
     @property
     def ready(self) -> bool:
-        return self._embedder.ready
+        # A model that is on disk loads in a second, which is better spent than ranking without it.
+        embedder = self._embedder
+        return embedder.ready or (getattr(embedder, "installed", False) and embedder.wait())
 
     @property
     def status(self) -> str:

@@ -63,6 +63,8 @@ class Replica:
         self.services = services
         self.info = info
         self.lock = threading.RLock()
+        self.streaming_threads: set[int] = set()
+        """Those that are reading a reply, and so hold the session's turn."""
         self._editing = False
         self._forget()
 
@@ -118,6 +120,10 @@ class Replica:
         if editor.wants_work:
             self.services.on_work()
 
+    def version(self) -> int:
+        with self.read():
+            return self._version
+
     def path(self, focus: str | None = None) -> Path:
         """The path to a message, by default the newest. Other nodes have no ancestors."""
         if focus == ROOT or (focus and self.graph[focus].kind != "message"):
@@ -139,6 +145,9 @@ class Replica:
     def stored_vectors(self, since: int) -> Sequence[tuple[int, bytes]]:
         with self.services.store.reading(self.info.id) as records:
             return records.vectors(self.services.vector_model, since, self.info.vectors_version)
+
+    def has_vectors(self, seq: int) -> bool:
+        return seq not in self._unstored_vectors
 
     def awaiting_vectors(self) -> Iterator[Node]:
         """Indexed nodes with no vectors in the store, newest first."""

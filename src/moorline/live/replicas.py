@@ -43,12 +43,18 @@ class Replicas:
             return held
         return Replica(self.services, self.services.store.catalog(owner).get(session))
 
+    def forget_derived(self) -> None:
+        """One session's cached prompts may quote what another has just deleted."""
+        with self._lock:
+            for held in self._held.values():
+                if isinstance(held, Replica):
+                    held.derived.pop("prompts", None)
+
     def drop(self, session: str | None = None) -> None:
         with self._lock:
-            if session:
-                self._held.pop(session, None)
-            else:
-                self._held.clear()
+            for key, held in list(self._held.items()):
+                if session in (None, key) or session in getattr(held, "members", ()):
+                    del self._held[key]
 
     def _hold(self, key: Hashable, make: Callable[[], _Held]) -> _Held:
         with self._lock:

@@ -64,7 +64,8 @@ def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
     marks = dict(row.marks)
     next_topic = marks.pop("next_topic")
     return SessionInfo(
-        **text | {"knowledge": tuple(text["knowledge"])},
+        knowledge=tuple(text.pop("knowledge")),
+        **text,
         **marks,
         next_topic=NextTopic(**next_topic) if next_topic else None,
         id=row.id,
@@ -184,7 +185,6 @@ class Catalog:
                 for table in (access_tokens, calibrations):
                     connection.execute(delete(table).filter_by(owner=self._owner_label))
             connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
-        self._database.scrub()
 
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""

@@ -1,10 +1,11 @@
 """Nodes as rows, and rows as nodes."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from moorline.graph.node import Cut, Node, Shift
 from moorline.store.schema import nodes
@@ -46,7 +47,7 @@ def whole_row(node: Node, vault: Vault, tokenizer: str) -> dict[str, Any]:
     return row
 
 
-def node_from(row: Row[Any], vault: Vault) -> tuple[Node, str]:
+def node_from(row: Sequence[Any], vault: Vault) -> tuple[Node, str]:
     """The node, and which tokenizer its counts and passages were made with, if it has them."""
     seq, node_id, kind, parent, version, created, digest, chain, *rest = row
     state, deleted, updated, at, tokens, tokenizer, marks, body, sealed = rest

@@ -7,6 +7,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from platformdirs import user_data_path
 from sqlalchemy import select
@@ -58,7 +59,8 @@ def _fingerprint(key: str) -> bytes:
 
 def _stored_fingerprint(database: Database) -> bytes | None:
     with database.read() as connection:
-        return connection.scalar(select(properties.c.body).filter_by(name=_FINGERPRINT))
+        query = select(properties.c.body).filter_by(name=_FINGERPRINT)
+        return cast(bytes | None, connection.scalar(query))
 
 
 def _create(file: Path) -> None:

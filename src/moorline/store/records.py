@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table, bindparam, delete, select, update
+from sqlalchemy import BigInteger, Connection, Table, Text, bindparam, delete, select, update
 
 from moorline.errors import NotFoundError
 from moorline.graph.node import Edge, Node
@@ -24,7 +24,7 @@ from moorline.store.vault import Vault
 
 _Found = TypeVar("_Found")
 
-_SESSION, _SINCE = bindparam("the_session"), bindparam("since")
+_SESSION, _SINCE = bindparam("the_session", type_=Text), bindparam("since", type_=BigInteger)
 _VERSION = select(sessions.c.version).where(sessions.c.id == _SESSION)
 _INFO = select(sessions).where(sessions.c.id == _SESSION)
 _SAVE_INFO = update(sessions).where(sessions.c.id == _SESSION)
@@ -55,13 +55,13 @@ class Records:
     session: str
 
     def version(self) -> int:
-        return self._found(self.connection.scalar(_VERSION, {"the_session": self.session}))
+        return int(self._found(self.connection.scalar(_VERSION, {"the_session": self.session})))
 
     def lock(self, unstored: SessionInfo | None = None) -> int:
         """Take the session's next version, which keeps other writers out until the commit."""
         if unstored:
             insert_session(self.connection, self.database, self.vault, unstored)
-        return self._found(self.connection.scalar(_LOCK, {"the_session": self.session}))
+        return int(self._found(self.connection.scalar(_LOCK, {"the_session": self.session})))
 
     def changes(self, since: int) -> Changes:
         scope = {"the_session": self.session, "since": since}

@@ -7,6 +7,8 @@ placeholders, which can always be read, and whole under a key that is not in the
 import hmac
 import json
 import os
+import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cryptography.exceptions import InvalidTag
@@ -95,3 +97,18 @@ _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 def encode(value: object) -> bytes:
     return _encoder.encode(value).encode(errors="surrogatepass")
+
+
+PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
+LONGEST_PLACEHOLDER = 24
+
+
+def restored(value: Any, found: Mapping[str, str]) -> Any:
+    """JSON data with the values that `mask` found put back."""
+    if not found:
+        return value
+    if isinstance(value, str):
+        return PLACEHOLDER.sub(lambda match: found.get(match[0], match[0]), value)
+    if isinstance(value, dict):
+        return {key: restored(item, found) for key, item in value.items()}
+    return [restored(item, found) for item in value] if isinstance(value, list) else value

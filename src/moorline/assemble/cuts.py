@@ -1,0 +1,146 @@
+"""Where the window starts: by topic, by the last stored cut, and by what fits."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from moorline.assemble.frame import Frame
+from moorline.assemble.policy import Demand, Policy
+from moorline.assemble.window import Window
+from moorline.graph.graph import Path, Seqs
+from moorline.graph.node import Node
+from moorline.graph.topics import topics_of
+
+if TYPE_CHECKING:
+    from moorline.drift import Drift
+
+CONFIDENT = 0.75
+"""A shift with a lower score may be a false alarm, so the last exchanges stay if there is room."""
+_FOLLOW_UP_ROUNDS = 3
+_SHARE_KEPT_IN_DOUBT = 0.15
+_SHARE_AFTER_SHIFT = 0.4
+_CUT_LOOKBACK = 64
+_IN_DOUBT = "kept in case the topic did not change"
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    window: Window
+    start: int
+    demand: Demand
+    why: str
+    keeps_from: int
+    """The turns from this start stay, whatever Recall asks for."""
+    covers_path: bool = False
+    shifted: bool = False
+    cut_holder: Node | None = None
+    """The reply whose cut still holds."""
+
+    @property
+    def depths(self) -> Seqs:
+        return self.window.depths[self.start :]
+
+    @property
+    def kept(self) -> Seqs:
+        return self.window.depths[self.keeps_from :]
+
+    def cut_depth(self, frame: Frame) -> int:
+        leaves = self.shifted and self.why == _IN_DOUBT
+        return max(frame.asked_at, 0) if leaves or not len(self.depths) else int(self.depths[0])
+
+
+def whole(frame: Frame, policy: Policy) -> Plan:
+    """The whole path, back to where the user last chose a topic."""
+    history = frame.history
+    depths = np.arange(len(history))
+    if chosen := frame.chosen_topic:
+        depths = topics_of(history).depths(chosen.topic)
+    elif opening := _last_chosen(history):
+        assert opening.shift
+        since = history.graph.depth(opening)
+        earlier = topics_of(history.until(since)).depths(opening.shift.topic)
+        depths = np.concatenate((earlier, depths[since:]))
+    window = Window(frame, depths)
+    start = window.rounds_back(policy.window_rounds)
+    cost = window.cost(start)
+    covers_path = not start and len(depths) == len(history)
+    why = "the whole conversation fits" if covers_path else "in the current topic"
+    return Plan(window, start, Demand(cost, cost), why, start, covers_path)
+
+
+def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nominal: int) -> Plan:
+    """The current topic, from a start that changes seldom. `nominal` is the budget asked for."""
+    share = policy.share("window")
+    most = int(budget * share.max) if share else 0
+    holder = _last_reply_with_cut(frame.path)
+    if drift and drift.shifted:
+        return _after_shift(frame, policy, drift, budget, most)
+
+    window = Window(frame, _current_topic(frame, policy, holder))
+    most = max(most, window.loop_cost if share else 0)
+    floor = window.rounds_back(_FOLLOW_UP_ROUNDS)
+    if window.cost(floor, stubbed=True) > budget // 2:
+        floor = window.rounds_back(1)
+    start = window.fitting(min(most, budget), batched=True)
+    if holder and holder.cut and holder.cut.budget == nominal:
+        stored = window.at_depth(holder.cut.start)
+        start = stored if window.cost(stored, stubbed=True) <= most else max(start, stored)
+    limit = window.rounds_back(policy.window_rounds)
+    start, floor = max(min(start, floor), limit), max(floor, limit)
+    same = holder and holder.cut and window.depths[start : start + 1].tolist() == [holder.cut.start]
+    floor = floor if policy.evict != "never" else start
+    demand = Demand(window.cost(floor), window.cost(start))
+    floor = floor if demand.need <= budget // 2 else len(window.depths)
+    why = "in the current topic"
+    return Plan(window, start, demand, why, floor, cut_holder=holder if same else None)
+
+
+def _current_topic(frame: Frame, policy: Policy, holder: Node | None) -> Seqs:
+    history = frame.history
+    if policy.evict == "never" or frame.chosen_topic:
+        everything = whole(frame, policy).window.depths
+        return everything[everything < frame.asked_at]
+    topics = topics_of(history)
+    depths, shift = topics.depths(topics.current), topics.latest_shift and topics.latest_shift.shift
+    acted_on = holder and holder.cut and len(depths) and holder.cut.start >= depths[0]
+    if not shift or shift.chosen or policy.evict == "on_shift":
+        return depths
+    if acted_on and shift.score >= CONFIDENT:
+        return depths
+    # The shift is only a guess, and a follow-up must find the exchanges that it follows.
+    return _with_last_exchanges(frame, policy, depths, _FOLLOW_UP_ROUNDS)
+
+
+def _after_shift(frame: Frame, policy: Policy, drift: "Drift", budget: int, most: int) -> Plan:
+    depths = topics_of(frame.history).depths(drift.topic)
+    why = "in the topic returned to" if drift.topic else _IN_DOUBT
+    if drift.score < CONFIDENT and policy.evict != "on_shift":
+        depths = _with_last_exchanges(
+            frame, policy, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
+        )
+    window = Window(frame, depths)
+    most = most if drift.topic else min(most, int(budget * _SHARE_AFTER_SHIFT))
+    last_exchange = window.rounds_back(1)
+    start = min(window.fitting(most + window.loop_cost), last_exchange)
+    start = max(start, window.rounds_back(policy.window_rounds))
+    earlier = window.cost(last_exchange) - window.loop_cost
+    need = window.loop_cost + min(earlier, int(budget * _SHARE_KEPT_IN_DOUBT))
+    want = min(window.cost(start), most + window.loop_cost)
+    return Plan(window, start, Demand(need, want), why, len(window.depths), shifted=True)
+
+
+def _with_last_exchanges(frame: Frame, policy: Policy, depths: Seqs, rounds: int) -> Seqs:
+    everything = whole(frame, policy).window
+    recent = everything.depths[everything.rounds_back(rounds) :]
+    return np.union1d(depths, recent[recent < frame.asked_at])
+
+
+def _last_chosen(path: Path) -> Node | None:
+    chosen = path.among(path.graph.chosen_shifts)
+    return chosen[-1] if chosen else None
+
+
+def _last_reply_with_cut(path: Path) -> Node | None:
+    return next((node for node in islice(path.backwards(), _CUT_LOOKBACK) if node.cut), None)

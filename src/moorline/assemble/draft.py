@@ -1,0 +1,149 @@
+"""A prompt being packed: what it holds so far, what that costs, and what was turned away."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+
+from moorline.assemble.excerpts import ends
+from moorline.assemble.pieces import Piece
+from moorline.assemble.quotes import label_of, text_of_piece
+from moorline.assemble.render import section_of
+from moorline.assemble.turns import message_of
+from moorline.assemble.wording import Wording
+from moorline.graph.memories import Memory
+from moorline.graph.node import Node
+from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
+from moorline.text.tokens import Tokenizer
+
+SECTION_TOKENS = 16
+"""About what a heading and its fence cost."""
+_QUESTION_HEADING_TOKENS = 12
+_DATE_TOKENS = 8
+
+
+class Draft:
+    """Costs are estimates from stored counts. The rendered prompt is counted afterwards."""
+
+    def __init__(
+        self, count: Tokenizer, words: Wording, corrections: Mapping[str, Sequence[Memory]]
+    ) -> None:
+        self.count = count
+        self.words = words
+        self.pieces: list[Piece] = []
+        self.refused: list[Piece] = []
+        self.spent = 0
+        self.spent_on: Counter[str] = Counter()
+        self._corrections = corrections
+        self._whole: set[tuple[str, str]] = set()
+        self._texts: set[str] = set()
+        self._spans: set[Hashable] = set()
+        self._headings: set[Hashable] = set()
+        self._label_tokens: dict[str, int] = {}
+
+    def holds(self, node: Node, session: str = "") -> bool:
+        """Whether all of the node's text is in the prompt already, under any node's name."""
+        return (session, node.id) in self._whole or node.content.strip() in self._texts
+
+    def states(self, memory: Memory, session: str = "") -> bool:
+        return self.holds(memory.node, session) or any(
+            (session, source.id) in self._whole for source in memory.sources
+        )
+
+    def holds_part(self, piece: Piece) -> bool:
+        return (piece.session, piece.node.id, piece.spans) in self._spans
+
+    def put(
+        self, piece: Piece, until: int | None = None, corrections: Sequence[Memory] = ()
+    ) -> bool:
+        """Add a piece, with what corrects it, if the total then stays within `until`."""
+        if not piece.session:
+            corrections = self._corrections.get(piece.node.id, ())
+        piece.outdated = bool(corrections)
+        why = "corrects an outdated statement in this prompt"
+        pieces = [piece] + [
+            Piece("facts", memory.node, "material", why, session=piece.session)
+            for memory in corrections
+            if not self.states(memory, piece.session)
+        ]
+        headings = {key: cost for each in pieces for key, cost in self._new_headings(each)}
+        cost = sum(map(self._measure, pieces)) + sum(headings.values())
+        if until is not None and self.spent + cost > until:
+            return False
+        self.spent += cost
+        self.spent_on[piece.layer] += cost
+        self._headings.update(headings)
+        for each in pieces:
+            self._register(each)
+        return True
+
+    def put_fixed(self, piece: Piece) -> None:
+        self._measure(piece)
+        self._register(piece)
+
+    def put_excerpt(self, piece: Piece, until: int) -> bool:
+        """Add as much of the piece's text as fits."""
+        start, end = piece.spans[0] if piece.spans else (0, len(piece.node.content))
+        piece.spans = ((start, end),)
+        framing = sum(cost for _, cost in self._new_headings(piece))
+        room = until - self.spent - framing - self.count(label_of(piece, self.words))
+        spans = ends(piece.node.content[start:end], room, self.count)
+        if not spans:
+            return False
+        piece.spans = tuple((start + first, start + last) for first, last in spans)
+        if piece.spans == ((0, len(piece.node.content)),):
+            piece.spans = None
+        else:
+            piece.why += ", excerpted to fit"
+        return self.put(piece, until)
+
+    def refuse(self, piece: Piece, why: str) -> None:
+        piece.why = why
+        self.refused.append(piece)
+
+    def note_quoted(self, memory: Memory) -> None:
+        """A memory may repeat the whole of a short source, which then must not be sent again."""
+        for source in memory.sources:
+            if source.content.strip() in memory.text:
+                self._whole.add(("", source.id))
+
+    def _register(self, piece: Piece) -> None:
+        self.pieces.append(piece)
+        if piece.spans is None and piece.coverage is None:
+            self._whole.add((piece.session, piece.node.id))
+            if text := piece.node.content.strip():
+                self._texts.add(text)
+        else:
+            self._spans.add((piece.session, piece.node.id, piece.spans))
+
+    def _new_headings(self, piece: Piece) -> list[tuple[Hashable, int]]:
+        if piece.place == "turns":
+            return []
+        name = section_of(piece)
+        needed: list[tuple[Hashable, int]] = [
+            ((piece.place, name), SECTION_TOKENS),
+            (piece.place, _QUESTION_HEADING_TOKENS if piece.place == "material" else 4),
+        ]
+        if name == "recall":
+            sitting = (piece.node.at.date(), piece.session)
+            needed.append((sitting, _DATE_TOKENS + 3 * bool(piece.session)))
+        return [(key, cost) for key, cost in needed if key not in self._headings]
+
+    def _measure(self, piece: Piece) -> int:
+        """Set the piece's own tokens, and return those together with its framing."""
+        node = piece.node
+        if piece.place == "turns":
+            message = message_of(piece, self.words, intact=True)
+            size = node.tokens if message is node.message else message_tokens(message, self.count)
+            piece.tokens = size - MESSAGE_OVERHEAD
+            return size
+        text = text_of_piece(piece, self.words)
+        counted = len(node.passages) == 1 and text == node.content
+        piece.tokens = node.passages[0].tokens if counted else self.count(text)
+        label = label_of(piece, self.words)
+        if label not in self._label_tokens:
+            self._label_tokens[label] = self.count(label.rstrip(" "))
+        own_fence = 6 if node.kind == "code" else 0
+        return piece.tokens + self._label_tokens[label] + own_fence + (not text.endswith(_STOPS))
+
+
+# The tokenizer joins these with the line break that follows.
+_STOPS = (".", "!", "?", "。", "！", "？", ")", "]")

@@ -1,0 +1,100 @@
+"""The Linked layer: what the user wired in, and documents that a question is about as a whole."""
+
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from moorline.assemble.draft import SECTION_TOKENS, Draft
+from moorline.assemble.excerpts import LEAST_TOKENS
+from moorline.assemble.pieces import Piece
+from moorline.assemble.request import Sources
+from moorline.assemble.standing import quoted_size
+from moorline.graph.graph import Graph
+from moorline.graph.material import outline, spread
+from moorline.graph.node import Node
+from moorline.graph.visibility import View
+
+UNNUMBERED = 999
+"""Stands for a citation's number while packing, until the order is known."""
+_KEPT_FOR_EACH_LATER_LINK = 3 * LEAST_TOKENS
+_LABEL_TOKENS = 20
+_OUTLINE_SHARE = 0.2
+
+
+def linked_nodes(view: View) -> list[Node]:
+    """Nearest and newest first."""
+    reaches = sorted(view.around.linked.values(), key=lambda reach: (reach.hops, -reach.anchor))
+    return [reach.node for reach in reaches]
+
+
+def quoted(node: Node, why: str, session: str = "") -> Piece:
+    citation = UNNUMBERED if node.is_material else None
+    return Piece("linked", node, "material", why, session=session, citation=citation)
+
+
+def put_linked(
+    draft: Draft, view: View, nodes: Sequence[Node], sources: Sources, until: int
+) -> None:
+    nodes = [node for node in nodes if not draft.holds(node)]
+    later = sum(min(quoted_size(node), _KEPT_FOR_EACH_LATER_LINK) for node in nodes)
+    for node in nodes:
+        later -= min(quoted_size(node), _KEPT_FOR_EACH_LATER_LINK)
+        own = min(until, max(until - later, draft.spent + 2 * _KEPT_FOR_EACH_LATER_LINK))
+        hops = view.around.linked[node.id].hops
+        piece = quoted(node, "linked directly" if hops == 1 else f"linked over {hops} hops")
+        if draft.holds(node) or (node.tokens < 2 * own and draft.put(piece, own)):
+            continue
+        if not (_put_passages(draft, piece, sources, own) or draft.put_excerpt(piece, own)):
+            draft.refuse(piece, "past the linked layer's share; nearer links came first")
+
+
+def _put_passages(draft: Draft, whole: Piece, sources: Sources, until: int) -> bool:
+    node, placed = whole.node, False
+    for found in sources.search_within(node) if len(node.passages) > 1 else ():
+        passage = node.passages[found.hit.passage]
+        piece = quoted(node, f"{whole.why}; too long to send whole, so its relevant passages")
+        piece.spans, piece.score = ((passage.start, passage.end),), found.hit.score
+        if passage.tokens <= until - draft.spent:
+            placed |= draft.put(piece, until)
+        elif not placed:
+            return draft.put_excerpt(piece, until)
+    return placed
+
+
+def put_overview(draft: Draft, document: Node, session: str, until: int) -> int:
+    """All of a document, or else its outline and evenly spread passages. Returns the percentage."""
+    why = "the question is about this whole document"
+    if document.tokens < 2 * until and draft.put(quoted(document, why, session), until):
+        return 100
+    room = until - draft.spent - 2 * SECTION_TOKENS - 2 * _LABEL_TOKENS
+    lines = len(outline(document, room // 8))
+    while (size := draft.count("\n".join(outline(document, lines)))) > room * _OUTLINE_SHARE > 0:
+        lines = lines * 3 // 4
+    passages = document.passages
+    usual = document.tokens // max(len(passages), 1) + _LABEL_TOKENS
+    heading = Piece("linked", document, "material", f"{why}: its outline", session=session)
+    heading.coverage = 100, lines
+    if not draft.put(heading, until):
+        return 0
+    shown = 0
+    for passage in spread(passages, max(room - size, 0) // usual):
+        piece = quoted(document, f"{why}: evenly spread passages", session)
+        piece.spans = ((passage.start, passage.end),)
+        shown += passage.tokens * draft.put(piece, until)
+    percent = round(100 * shown / document.tokens)
+    heading.coverage = percent, lines
+    return percent
+
+
+def dependency_ranks(graph: Graph, pieces: Sequence[Piece]) -> dict[str, int]:
+    """An order for linked nodes in which each follows what it depends on."""
+    nodes = sorted({piece.node.seq: piece.node.id for piece in pieces if not piece.session}.items())
+    ids = dict.fromkeys(node_id for _, node_id in nodes)
+    needs = {
+        node_id: [e.target for e in graph.edges_from(node_id, "depends_on") if e.target in ids]
+        for node_id in ids
+    }
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError:
+        order = list(ids)
+    return {node_id: rank for rank, node_id in enumerate(order)}

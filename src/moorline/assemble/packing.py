@@ -1,0 +1,157 @@
+"""Serves the layers from one budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from moorline.assemble import cuts
+from moorline.assemble.draft import Draft
+from moorline.assemble.frame import Frame
+from moorline.assemble.linked import linked_nodes, put_linked, put_overview
+from moorline.assemble.policy import Demand, Layer, allot
+from moorline.assemble.recalled import STRONG, put_recalled, put_snippets, recall_size
+from moorline.assemble.request import Found, Request, Sources
+from moorline.assemble.standing import (
+    LAYER_OF,
+    demand_of,
+    put_memories,
+    put_pins,
+    standing_memories,
+    visible_pins,
+)
+from moorline.graph.memories import Memory
+from moorline.graph.node import Cut, Node
+from moorline.graph.visibility import View
+from moorline.recall import FLOOR
+
+
+@dataclass(slots=True)
+class Packer:
+    """Plans the window and searches once; `pack` may then be run again with less room."""
+
+    frame: Frame
+    view: View
+    sources: Sources
+    request: Request
+    budget: int
+    nominal: int
+    overview: tuple[Node, str] | None
+    notes: list[str] = field(init=False, default_factory=list)
+    _plan: cuts.Plan = field(init=False)
+    _found: list[Found] = field(init=False)
+    _memories: dict[Layer, list[Memory]] = field(init=False)
+    _demands: dict[Layer, Demand] = field(init=False)
+    _whole: bool = field(init=False, default=False)
+
+    def __post_init__(self) -> None:
+        frame, policy = self.frame, self.request.policy
+        plan = cuts.whole(frame, policy)
+        if (
+            policy.share("window")
+            and policy.evict != "on_shift"
+            and plan.demand.want <= self.budget
+        ):
+            self._adopt(plan, history=not plan.covers_path)
+            beside = allot(policy, self._demands | {"window": Demand(0, 0)}, self.budget)
+            beside["recall"] = min(beside["recall"], self._demands["recall"].need)
+            self._whole = (
+                not self.overview and plan.demand.want + sum(beside.values()) <= self.budget
+            )
+        if not self._whole:
+            by_topic = policy.evict != "never" and not frame.chosen_topic
+            fits = plan.demand.want <= self.budget and policy.evict != "on_shift"
+            drift = self.sources.drift() if by_topic and not fits else None
+            self._adopt(cuts.cut(frame, policy, drift, self.budget, self.nominal), history=True)
+
+    def _adopt(self, plan: cuts.Plan, history: bool) -> None:
+        view, policy = self.view, self.request.policy
+        shown = set(self.frame.path.seqs[plan.depths].tolist())
+        shown.update(node.seq for node in (self.frame.question, *self.frame.newest) if node)
+        kept = set(self.frame.path.seqs[plan.kept].tolist())
+        self._plan = plan
+        self._found = self.sources.search(history=history) if policy.share("recall") else []
+        self._memories = standing_memories(view, shown)
+        tasks = self._memories["task"] if not history else view.around.standing["task"]
+        recalled = recall_size(self._found, self.request.snippets, self._floor, kept)
+        strong = recall_size(self._found, self.request.snippets, max(STRONG, self._floor), kept)
+        self._demands = {
+            "task": demand_of(memory.node for memory in tasks),
+            "pins": demand_of(node for node in visible_pins(view) if node.seq not in kept),
+            "facts": demand_of(memory.node for memory in self._memories["facts"]),
+            "linked": demand_of(node for node in linked_nodes(view) if node.seq not in kept),
+            "summary": demand_of(memory.node for memory in self._memories["summary"]),
+            "window": plan.demand,
+            "recall": Demand(recalled if plan.shifted else strong, recalled),
+        }
+
+    @property
+    def _floor(self) -> float:
+        return FLOOR if self.request.policy.floor is None else self.request.policy.floor
+
+    def pack(self, draft: Draft, budget: int) -> Cut:
+        """Add up to `budget` tokens to a draft that holds the Fixed layer."""
+        policy, plan, view = self.request.policy, self._plan, self.view
+        end = draft.spent + budget
+        self.notes = []
+        if self.overview:
+            self._put_overview(draft, *self.overview, budget)
+        demands = self._demands | {"window": Demand(0, 0)} if self._whole else self._demands
+        window = min(plan.demand.want, budget) if self._whole else 0
+        allowed = allot(policy, demands, end - draft.spent, taken=window)
+        allowed["window"] += window
+
+        def until(layer: Layer) -> int:
+            return min(end, draft.spent + allowed[layer])
+
+        def until_full(layer: Layer, kept_back: int = 0) -> int:
+            share = policy.share(layer)
+            most = int(share.max * budget) if share else 0
+            return min(end - kept_back, draft.spent + most - draft.spent_on[layer])
+
+        leading = self._leading_memories()
+        for layer, memories in leading.items():
+            if allowed[layer]:
+                put_memories(draft, memories, "system", until(layer))
+        led = tuple(piece.node.seq for piece in draft.pieces if piece.place == "system")
+        if allowed["window"]:
+            plan.window.fill(draft, plan.start, allowed["window"], plan.why)
+        # What the window was counted on to show, and did not, comes beside the question.
+        if policy.share("task"):
+            put_memories(draft, view.around.standing["task"], "material", until_full("task"))
+        if policy.share("pins"):
+            put_pins(draft, visible_pins(view), until_full("pins", allowed["linked"]))
+        if policy.share("linked"):
+            for_recall = min(allowed["recall"], demands["recall"].need)
+            put_linked(
+                draft, view, linked_nodes(view), self.sources, until_full("linked", for_recall)
+            )
+        if policy.share("facts") and not self._whole:
+            put_memories(draft, self._newer_facts(led), "material", until_full("facts"))
+        if policy.share("recall"):
+            put_snippets(draft, self.request.snippets, until_full("recall"))
+            put_recalled(draft, self._found, self._floor, policy.top_k, until_full("recall"))
+        return Cut(plan.cut_depth(self.frame), led, self.nominal)
+
+    def _put_overview(self, draft: Draft, document: Node, session: str, budget: int) -> None:
+        beside = min(budget // 5, max(budget - document.tokens - 64, 0) or budget // 5)
+        percent = put_overview(draft, document, session, draft.spent + budget - beside)
+        self.notes.append(f"The question is about a whole document; {percent}% of it is shown.")
+
+    def _leading_memories(self) -> dict[Layer, list[Memory]]:
+        """The same as last turn while its cut holds, so that the system message does not change."""
+        holder = self._plan.cut_holder
+        if not holder or not holder.cut:
+            return self._memories
+        known, nodes = self.view.around.memories, self.frame.path.graph.nodes
+        frozen = [known.get(nodes[seq].id) for seq in holder.cut.memories]
+        held = [memory for memory in frozen if memory and memory.standing]
+        candidates = (memory for listed in self._memories.values() for memory in listed)
+        by_hand = any(not memory.sources and memory.node.seq > holder.seq for memory in candidates)
+        if by_hand or len(held) < len(frozen):
+            return self._memories
+        return {
+            layer: [memory for memory in held if memory.type == kind]
+            for kind, layer in LAYER_OF.items()
+        }
+
+    def _newer_facts(self, led: Sequence[int]) -> list[Memory]:
+        return [m for m in self.view.around.standing["fact"][:100] if m.node.seq not in led]

@@ -1,0 +1,50 @@
+"""A prompt before it is rendered: which parts of which nodes go where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from moorline.assemble.policy import Layer
+from moorline.graph.messages import Message
+from moorline.graph.node import Node
+
+if TYPE_CHECKING:
+    from moorline.recall import Hit
+
+Span: TypeAlias = tuple[int, int]
+Place: TypeAlias = Literal["system", "turns", "material"]
+"""In the leading system message, as a message of its own, or quoted beside the question."""
+
+
+@dataclass(slots=True)
+class Piece:
+    layer: Layer | Literal["fixed"]
+    node: Node
+    place: Place
+    why: str
+    """A fixed phrase with no word of the conversation in it, because receipts keep it."""
+    spans: tuple[Span, ...] | None = None
+    """The parts of the node's text that are sent: None for all of it, empty for a stub."""
+    session: str = ""
+    score: float | None = None
+    outdated: bool = False
+    coverage: tuple[int, int] | None = None
+    """Makes it a document's outline: the percentage of the text that follows, and its lines."""
+    citation: int | None = None
+    tokens: int = 0
+    hit: "Hit | None" = None
+
+
+@dataclass(slots=True)
+class Layout:
+    """Everything that rendering reads."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    system: Sequence[Message] = ()
+    tools: Sequence[dict[str, Any]] = ()
+    question: Node | None = None
+    reminder: str = ""
+    chinese: bool = False
+    intact: bool = True
+    """Nothing before the newest message was added, changed or left out."""
+    verbatim: bool = False

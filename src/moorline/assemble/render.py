@@ -1,0 +1,74 @@
+"""Pieces become messages. The order of a prompt is all in `render`."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from moorline.assemble.pieces import Layout, Piece, Place
+from moorline.assemble.quotes import section
+from moorline.assemble.turns import in_valid_order, joined, merged, message_of
+from moorline.assemble.wording import CHINESE, ENGLISH, Wording
+from moorline.graph.messages import SYSTEM_ROLES, Message, is_empty
+
+
+def render(layout: Layout) -> list[Message]:
+    """One system message, the window, then this turn's material and last the question."""
+    words = wording_of(layout)
+    turns = [piece for piece in layout.pieces if piece.place == "turns"]
+    if layout.verbatim:
+        return [*layout.system, *(_as_it_came(piece, words) for piece in turns)]
+
+    stored = [piece.node.message for piece in turns if piece.node.role in SYSTEM_ROLES]
+    system = [message for message in (*layout.system, *stored) if not is_empty(message)]
+    if memories := "\n\n".join(_sections(layout, "system", words)):
+        system.append({"role": system[0]["role"] if system else "system", "content": memories})
+
+    material = "\n\n".join(_sections(layout, "material", words))
+    messages = [{"role": "user", "content": material}] if material and not layout.question else []
+    for piece in turns[len(stored) :]:
+        message = message_of(piece, words, layout.intact)
+        if material and piece.node is layout.question:
+            lead = f"{material}\n\n{_question_heading(layout, words)}"
+            message = message | {"content": joined(lead, message["content"], "\n")}
+        messages.append(message)
+
+    return [*([reduce(merged, system)] if system else []), *in_valid_order(messages, words)]
+
+
+def wording_of(layout: Layout) -> Wording:
+    return CHINESE if layout.chinese else ENGLISH
+
+
+def section_of(piece: Piece) -> str:
+    """Names a field of `Wording`."""
+    if piece.layer == "recall" and piece.node.kind != "message":
+        return "documents" if piece.node.is_material else "facts"
+    return piece.layer
+
+
+SECTIONS = ("task", "pins", "facts", "summary", "linked", "documents", "recall")
+
+
+def _sections(layout: Layout, place: Place, words: Wording) -> Iterator[str]:
+    sections: dict[str, list[Piece]] = {name: [] for name in SECTIONS}
+    for piece in layout.pieces:
+        if piece.place == place:
+            sections[section_of(piece)].append(piece)
+    for name, pieces in sections.items():
+        if pieces:
+            yield section(getattr(words, name), pieces, words, dated=name == "recall")
+    if place == "material" and layout.reminder:
+        yield f"{words.reminder} {layout.reminder}"
+
+
+def _question_heading(layout: Layout, words: Wording) -> str:
+    """Recalled turns carry dates, which mean little without today's."""
+    assert layout.question
+    today = layout.question.at.date()
+    dated = (piece for piece in layout.pieces if section_of(piece) == "recall")
+    if any(piece.node.at.date() != today for piece in dated):
+        return words.dated_question.format(date=today)
+    return words.question
+
+
+def _as_it_came(piece: Piece, words: Wording) -> Message:
+    return message_of(piece, words, True) if piece.node.deleted else piece.node.message

@@ -1,0 +1,74 @@
+"""The layers that lead a prompt: the task, pins, facts and the summary."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+
+from moorline.assemble.draft import SECTION_TOKENS, Draft
+from moorline.assemble.excerpts import LEAST_TOKENS, fair_shares
+from moorline.assemble.pieces import Piece, Place
+from moorline.assemble.policy import Demand, Layer
+from moorline.graph.memories import Memory
+from moorline.graph.node import Node
+from moorline.graph.visibility import View
+from moorline.text.sizes import MESSAGE_OVERHEAD
+
+LAYER_OF: dict[str, Layer] = {"task": "task", "fact": "facts", "summary": "summary"}
+_WHY = {"task": "the current task", "fact": "a standing fact", "summary": "sums up an earlier turn"}
+_CONSIDERED = 300
+_LABEL_TOKENS = 12
+_MISSES_BEFORE_GIVING_UP = 8
+
+
+def standing_memories(view: View, shown: Collection[int]) -> dict[Layer, list[Memory]]:
+    """By layer, most binding first, without those whose source is among the `shown` nodes."""
+    return {
+        LAYER_OF[kind]: list(
+            islice((m for m in memories if not any(s.seq in shown for s in m.sources)), _CONSIDERED)
+        )
+        for kind, memories in view.around.standing.items()
+    }
+
+
+def visible_pins(view: View) -> list[Node]:
+    graph = view.path.graph
+    return [node for node in graph.select(graph.pinned) if view.sees(node)]
+
+
+def quoted_size(node: Node) -> int:
+    return node.tokens - MESSAGE_OVERHEAD + (2 if node.kind == "memory" else _LABEL_TOKENS)
+
+
+def demand_of(nodes: Iterable[Node]) -> Demand:
+    size = sum(map(quoted_size, nodes))
+    size += 2 * SECTION_TOKENS if size else 0
+    return Demand(size, size)
+
+
+def put_memories(draft: Draft, memories: Iterable[Memory], place: Place, until: int) -> None:
+    misses = 0
+    for memory in memories:
+        if draft.states(memory):
+            continue
+        piece = Piece(LAYER_OF[memory.type], memory.node, place, _WHY[memory.type])
+        if draft.put(piece, until) or (memory.type == "task" and draft.put_excerpt(piece, until)):
+            draft.note_quoted(memory)
+            continue
+        draft.refuse(piece, f"past the {piece.layer} layer's share")
+        if (misses := misses + 1) == _MISSES_BEFORE_GIVING_UP:
+            return
+
+
+def put_pins(draft: Draft, pins: Sequence[Node], until: int) -> None:
+    pins = [node for node in pins if not draft.holds(node)]
+    heading = SECTION_TOKENS + MESSAGE_OVERHEAD
+    sizes = [quoted_size(node) for node in pins]
+    shares = fair_shares(sizes, until - draft.spent - heading)
+    for node, size, share in zip(pins, sizes, shares, strict=True):
+        if draft.holds(node):
+            continue
+        piece = Piece("pins", node, "system", "pinned")
+        own = min(until, draft.spent + max(share, 2 * LEAST_TOKENS) + heading)
+        if (share == size and draft.put(piece, until)) or draft.put_excerpt(piece, own):
+            heading = 0
+        else:
+            draft.refuse(piece, "pinned, but the budget cannot hold even an excerpt")

@@ -1,0 +1,172 @@
+"""Why each thing is in a prompt or out of it, and what it costs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from moorline.assemble.pieces import Layout, Piece, Span
+from moorline.assemble.quotes import source_of, text_of_piece
+from moorline.assemble.render import wording_of
+from moorline.assemble.wording import ENGLISH
+from moorline.errors import NotFoundError
+from moorline.graph.messages import text_of
+from moorline.graph.node import Node
+from moorline.graph.visibility import View
+
+_PREVIEW_CHARACTERS = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TraceItem:
+    node: str | None = None
+    """None for what is no stored node: a new question, tools, the caller's text, framing."""
+    session: str | None = None
+    """Set when the node is in another session or a knowledge base."""
+    source: str
+    layer: str | None = None
+    included: bool
+    tokens: int = 0
+    score: float | None = None
+    why: str
+    spans: tuple[Span, ...] | None = None
+    """The parts of the node's text that were sent, if not all of it."""
+    citation: int | None = None
+    version: int | None = None
+    preview: str = ""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The included items' tokens add up to `tokens`."""
+
+    policy: str
+    budget: int
+    tokens: int
+    fixed: int
+    """The tokens that the budget does not cover."""
+    given: dict[str, int]
+    """The sizes of the caller's system prompt and tools."""
+    history_tokens: int
+    """What sending the whole path would have taken."""
+    notes: Sequence[str]
+    rewrite: str
+    """What a follow-up was taken to be about, for retrieval only."""
+    layout: Layout = field(repr=False)
+    refused: Sequence[Piece] = field(default=(), repr=False)
+    view: View | None = field(default=None, repr=False)
+
+    @property
+    def left(self) -> int:
+        return self.budget - (self.tokens - self.fixed)
+
+    @cached_property
+    def items(self) -> list[TraceItem]:
+        """What is in, in the prompt's order, then the nearest misses."""
+        items = [
+            TraceItem(
+                source=source,
+                layer="fixed",
+                included=True,
+                tokens=tokens,
+                why="given by the caller",
+                preview=_preview(" ".join(map(text_of, self.layout.system)) * (source == "system")),
+            )
+            for source, tokens in self.given.items()
+        ]
+        items += [self._item(piece, True) for piece in self.layout.pieces]
+        framing = self.tokens - sum(item.tokens for item in items)
+        why = "headings, fences, labels and message overhead"
+        items.append(
+            TraceItem(source="framing", layer="framing", included=True, tokens=framing, why=why)
+        )
+        return items + [self._item(piece, False) for piece in self.refused]
+
+    @property
+    def layers(self) -> dict[str, int]:
+        totals: Counter[str] = Counter()
+        for item in self.items:
+            if item.included and item.layer:
+                totals[item.layer] += item.tokens
+        return dict(totals)
+
+    def explain(self, node_id: str) -> TraceItem:
+        """Why a node is in the prompt or out of it. This answers for any node of the session."""
+        if item := next((item for item in self.items if item.node == node_id), None):
+            return item
+        if not self.view:
+            raise NotFoundError(f"this session has no node {node_id[:40]!r}")
+        node = self.view.path.graph[node_id]
+        return TraceItem(
+            node=node.id,
+            source=source_of(Piece("recall", node, "material", ""), ENGLISH),
+            included=False,
+            why=self._why_out(node, self.view),
+            version=node.version,
+            preview=_preview(node.content),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        names = (
+            "policy",
+            "budget",
+            "tokens",
+            "fixed",
+            "left",
+            "history_tokens",
+            "layers",
+            "rewrite",
+        )
+        summary = {name: getattr(self, name) for name in names}
+        return summary | {"notes": list(self.notes), "items": list(map(asdict, self.items))}
+
+    def _item(self, piece: Piece, included: bool) -> TraceItem:
+        node, words = piece.node, wording_of(self.layout)
+        return TraceItem(
+            node=node.id if node.seq >= 0 else None,
+            session=piece.session or None,
+            source=node.metadata.get("type", "memory")
+            if node.kind == "memory"
+            else source_of(piece, words),
+            layer=piece.layer,
+            included=included,
+            tokens=piece.tokens or (0 if included else node.tokens),
+            score=piece.score and round(piece.score, 4),
+            why=piece.hit.why if piece.hit and piece.why == "relevant" else piece.why,
+            spans=piece.spans,
+            citation=piece.citation if included else None,
+            version=node.version,
+            preview=_preview(text_of_piece(piece, words)),
+        )
+
+    def _why_out(self, node: Node, view: View) -> str:
+        if node.deleted:
+            return "deleted"
+        if node.state == "muted":
+            return "muted"
+        if not view.sees(node):
+            return {
+                "message": "not on the path to this point, and no link leads to it",
+                "memory": "drawn from a message that is muted or not visible from here",
+            }.get(node.kind, "attached to another branch, or more links away than are followed")
+        if memory := view.around.memories.get(node.id):
+            if memory.superseded_by:
+                return "superseded by a later statement"
+            if memory.status != "active":
+                return f"marked {memory.status}"
+            if any(piece.node in memory.sources for piece in self.layout.pieces):
+                return "its source is in the prompt"
+            return "past its layer's share, or the layer is off"
+        text = node.content.strip()
+        if not text:
+            return "it has no text to recall, and is not in the window"
+        if any(text in piece.node.content and piece.spans is None for piece in self.layout.pieces):
+            return "its text is in the prompt already"
+        if node.kind == "message":
+            return "outside the window, and not among the turns most relevant to this message"
+        return "not linked here, and not among the passages most relevant to this message"
+
+
+def _preview(text: str) -> str:
+    return " ".join(text[:_PREVIEW_CHARACTERS].split())

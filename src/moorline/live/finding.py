@@ -1,0 +1,74 @@
+"""Looking things up in a session: text on every branch, and topics by name."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from moorline.drift import label
+from moorline.graph.node import Node
+from moorline.live.replica import Replica
+from moorline.text.terms import terms
+
+_SNIPPET_BEFORE, _SNIPPET_LENGTH = 50, 160
+_LABEL_TURNS = 6
+_CANDIDATES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    node: Node
+    snippet: str
+    score: float
+    """1 for the very text, less for its words in another order or form."""
+
+
+@dataclass(frozen=True, slots=True)
+class TopicName:
+    id: str
+    label: str
+
+
+def search(replica: Replica, text: str, limit: int) -> list[Match]:
+    """Nodes that hold `text`, newest first, then passages that hold all of its words."""
+    if not (text := text.strip()):
+        return []
+    nodes, literal = replica.graph.nodes, re.compile(re.escape(text), re.IGNORECASE)
+    matches: dict[int, Match] = {}
+    for node in reversed(nodes):
+        if len(matches) == limit:
+            return list(matches.values())
+        if node.kind != "memory" and (found := literal.search(node.content)):
+            matches[node.seq] = _match(node, found.start(), 1.0)
+        elif node.title and literal.search(node.title):
+            matches[node.seq] = _match(node, 0, 1.0)
+    wanted = set(terms(text))
+    for seq, number in replica.index().search(text, _CANDIDATES):
+        node, passage = nodes[seq], nodes[seq].passages[number]
+        if node.kind != "memory" and wanted <= set(passage.terms.split()):
+            matches.setdefault(seq, _match(node, passage.start, 0.5))
+    return list(islice(matches.values(), limit))
+
+
+def _match(node: Node, offset: int, score: float) -> Match:
+    start = max(offset - _SNIPPET_BEFORE, 0)
+    return Match(node, " ".join(node.content[start : start + _SNIPPET_LENGTH].split()), score)
+
+
+def topic_names(replica: Replica) -> list[TopicName]:
+    """The topics of every branch. A title on the message that opens one is its label."""
+    graph = replica.graph
+    openings = {node.seq for node in graph.children(None)}
+    openings |= {n.seq for n in graph.select(graph.shifts) if n.shift and n.shift.topic == n.id}
+    names = []
+    for opening in graph.select(openings):
+        turns = [opening]
+        while len(turns) < _LABEL_TURNS and (replies := graph.children(turns[-1].id)):
+            if replies[0].shift:
+                break
+            turns.append(replies[0])
+        key = ("label", opening.seq, len(turns))
+        if key not in replica.derived:
+            spoken = (node for node in turns if node.role in ("user", "assistant"))
+            replica.derived[key] = label(node.content for node in spoken)
+        names.append(TopicName(opening.id, opening.title or replica.derived[key]))
+    return names

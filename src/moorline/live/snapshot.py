@@ -1,0 +1,162 @@
+"""What one assembly may draw on: a session, its knowledge bases and its project."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from moorline.assemble.frame import Frame
+from moorline.assemble.policy import Policy
+from moorline.assemble.request import Found
+from moorline.drift import Drift, resolve
+from moorline.errors import ModelError
+from moorline.graph.graph import Graph, Seqs
+from moorline.graph.node import Node
+from moorline.graph.visibility import View
+from moorline.live.project import Project
+from moorline.live.replica import Replica
+from moorline.live.verdicts import embed_now, recent_nodes, turn_of, verdict
+from moorline.recall import Query, Scope, rank
+from moorline.store.catalog import SessionInfo
+from moorline.text.embedding import Vectors
+
+_HITS = 300
+
+Rewriter = Callable[[str, Sequence[str], Sequence[str]], str]
+"""Takes a question, recent texts and open questions, and returns one that stands alone."""
+
+
+@dataclass
+class Snapshot:
+    """Its methods need the project's and the session's locks, except for `drift`."""
+
+    replica: Replica
+    frame: Frame
+    view: View
+    policy: Policy
+    knowledge: list[Replica] = field(default_factory=list)
+    project: Project | None = None
+    admits: Callable[[SessionInfo], bool] = lambda _: True
+    """Which of the project's sessions may be recalled."""
+    rewriter: Rewriter | None = None
+    notes: list[str] = field(default_factory=list)
+    rewrite: str = ""
+    judged: Drift | None = None
+    lacked_embedder: bool = False
+
+    def drift(self) -> Drift:
+        if not self.judged:
+            with self.replica.lock:
+                self.judged = self._judge()
+        return self.judged
+
+    def search(self, *, history: bool) -> list[Found]:
+        frame, around = self.frame, self.view.around
+        others = [reach.node for reach in around.linked.values() if reach.node not in frame.path]
+        others += around.loose.values()
+        others += [memory.node for memory in around.standing["fact"] if not memory.sources]
+        slots = np.array(sorted(node.seq for node in others), np.int64)
+        threads = 1 + np.arange(len(slots))
+        if history:
+            path = frame.history if frame.question else frame.path
+            said = path.seqs[path.sizes() > 0]
+            slots, threads = np.append(said, slots), np.append(np.zeros_like(said), threads)
+        if not (len(slots) or self.knowledge or self.project) or not (query := self._query):
+            return []
+
+        with ExitStack() as locks:
+            bases = [locks.enter_context(base.read()) for base in self.knowledge]
+            scopes = [Scope(self.replica.index(), slots, threads)]
+            scopes += [Scope(base.index(), _unmuted_material(base.graph)) for base in bases]
+            if self.project:
+                scopes.append(self.project.scope(self.admits))
+            found = []
+            for hit in rank(query, scopes, self.replica.services.embedder, limit=_HITS):
+                if hit.scope <= len(bases):
+                    holder = (self.replica, *bases)[hit.scope]
+                    session = holder.info.id if hit.scope else ""
+                    found.append(Found(holder.graph.nodes[hit.slot], hit, session))
+                elif self.project:
+                    member, node = self.project.nodes[hit.slot]
+                    corrections = member.corrections.get(node.id, ())
+                    found.append(Found(node, hit, member.info.id, corrections))
+            return found
+
+    def search_within(self, node: Node) -> list[Found]:
+        scope = Scope(self.replica.index(), np.array([node.seq]))
+        hits = rank(self._query, [scope], self.replica.services.embedder) if self._query else []
+        return [Found(node, hit) for hit in hits]
+
+    def documents(self) -> list[tuple[Node, str]]:
+        found = []
+        for base in self.knowledge:
+            with base.read():
+                nodes = base.graph.select(_unmuted_material(base.graph).tolist())
+                found += [(node, base.info.id) for node in nodes]
+        return found + [
+            (node, "") for node in self.view.around.loose.values() if node.kind == "doc"
+        ]
+
+    @property
+    def query_text(self) -> str:
+        """The question with what it refers to, for the caller's own retriever."""
+        return f"{self._query.text} {self._query.hint}".strip() if self._query else ""
+
+    def _judge(self) -> Drift:
+        question, history = self.frame.question, self.frame.history
+        if chosen := self.frame.chosen_topic:
+            returns = question is not None and chosen.topic != question.id
+            topic = chosen.topic if returns else None
+            return Drift("back" if returns else "new", 1, topic, reason="the user chose it")
+        if not question or not question.passages:
+            return Drift("stay", 0, reason="there is no text to judge")
+        vector = self._vector(question.content)
+        if vector is not None:
+            try:
+                embed_now(self.replica, recent_nodes(history))
+            except ModelError:
+                vector = None
+        turn = turn_of(question, vector)
+        return verdict(self.replica, history, turn, self.policy.drift_threshold)
+
+    @cached_property
+    def _query(self) -> Query | None:
+        question = self.frame.question
+        if not question or not question.passages:
+            return None
+        recent = recent_nodes(self.frame.history)
+        entries = self.view.around.standing["summary"]
+        unanswered = [
+            entry.text for entry in reversed(entries) if entry.category == "open_question"
+        ]
+        text = question.content
+        hint = self.rewrite = resolve(turn_of(question), list(map(turn_of, recent)), unanswered)
+        if (
+            hint
+            and self.rewriter
+            and (rewritten := self.rewriter(text, [node.content for node in recent], unanswered))
+        ):
+            # The user's own words still count, in case the model lost the point.
+            hint, self.rewrite = f"{rewritten} {hint}", rewritten
+        return Query(text, self._vector(text), question.at, hint)
+
+    def _vector(self, text: str) -> Vectors | None:
+        embedder = self.replica.services.embedder
+        if not embedder or self.lacked_embedder:
+            return None
+        try:
+            if embedder.ready:
+                vector: Vectors = embedder.embed([text])[0]
+                return vector
+            self.notes.append(embedder.status)
+        except ModelError as error:
+            self.notes.append(f"Recall used words alone, because the embedder failed: {error}")
+        self.lacked_embedder = True
+        return None
+
+
+def _unmuted_material(graph: Graph) -> Seqs:
+    """A knowledge base holds nothing else, and what is muted or deleted has no size."""
+    return np.flatnonzero(np.frombuffer(graph.sizes, np.int64))

@@ -1,0 +1,81 @@
+"""Drift verdicts on a session's messages. The caller holds the replica's lock."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from moorline.drift import LOOKBACK, THRESHOLD, Drift, Topic, Turn, judge, profile
+from moorline.graph.graph import Path
+from moorline.graph.node import Node
+from moorline.graph.topics import topics_of
+from moorline.live.replica import Replica, attach, entry_of
+from moorline.recall import encode
+from moorline.text.embedding import Vectors
+
+_SPOKEN = ("user", "assistant")
+_SCANNED = 20 * LOOKBACK
+_EARLIER_TOPICS = 60
+_PROFILE_TURNS = 12
+_TERM_PASSAGES = 4
+
+
+def is_spoken(node: Node) -> bool:
+    return node.role in _SPOKEN and node.sendable and bool(node.passages)
+
+
+def recent_nodes(history: Path) -> list[Node]:
+    """The last things said, oldest first."""
+    return list(islice(filter(is_spoken, islice(history.backwards(), _SCANNED)), LOOKBACK))[::-1]
+
+
+def turn_of(node: Node, vector: Vectors | None = None) -> Turn:
+    terms = [term for passage in node.passages[:_TERM_PASSAGES] for term in passage.terms.split()]
+    return Turn(node.role, node.content, terms, vector)
+
+
+def embed_now(replica: Replica, nodes: Sequence[Node]) -> None:
+    """Give vectors to the few nodes that a verdict needs, ahead of the background work."""
+    index, embedder = replica.index(), replica.services.embedder
+    entries = {
+        node.seq: entry
+        for node in nodes
+        if len(node.passages) <= _TERM_PASSAGES
+        and index.vector(node.seq) is None
+        and (entry := entry_of(node, replica.graph))
+    }
+    if entries and embedder and embedder.ready:
+        for seq, blob in zip(entries, encode(list(entries.values()), embedder), strict=True):
+            attach(index, seq, blob)
+
+
+def verdict(replica: Replica, history: Path, message: Turn, threshold: float | None) -> Drift:
+    embedder = replica.services.embedder
+    recent = _turns(replica, recent_nodes(history))
+    threshold = THRESHOLD if threshold is None else threshold
+    name = embedder.name if embedder else ""
+    drift = judge(message, recent, (), threshold, embedder=name)
+    if drift.shifted and (earlier := _earlier_topics(replica, history)):
+        return judge(message, recent, earlier, threshold, embedder=name)
+    return drift
+
+
+def _turns(replica: Replica, nodes: Sequence[Node]) -> list[Turn]:
+    index = replica.index()
+    return [turn_of(node, index.vector(node.seq)) for node in nodes]
+
+
+def _earlier_topics(replica: Replica, history: Path) -> list[Topic]:
+    topics = topics_of(history)
+    profiles = []
+    for topic in topics.ids[-_EARLIER_TOPICS - 1 : -1]:
+        ends = history[topics.last_depth(topic)].seq, replica.graph[topic].seq
+        state = ends, [replica.has_vectors(seq) for seq in ends]
+        known = replica.derived.get(("profile", topic))
+        if not known or known[0] != state:
+            nodes = map(history.__getitem__, topics.depths(topic).tolist())
+            spoken = list(islice(filter(is_spoken, nodes), _PROFILE_TURNS))
+            known = replica.derived["profile", topic] = (
+                state,
+                profile(topic, _turns(replica, spoken)),
+            )
+        profiles.append(known[1])
+    return profiles

@@ -1,0 +1,36 @@
+"""Marks where topics begin, in messages that were stored without being asked."""
+
+from moorline.drift import Drift
+from moorline.graph.node import Node, Shift
+from moorline.live.editor import Editor
+from moorline.live.replica import Replica
+from moorline.live.verdicts import is_spoken, turn_of, verdict
+
+_NODES_AT_ONCE = 64
+
+
+def mark_shift(editor: Editor, question: Node, drift: Drift) -> None:
+    if drift.shifted and not editor.graph[question.id].shift:
+        editor.mark(question.id, shift=Shift(drift.topic or question.id, round(drift.score, 3)))
+
+
+def mark_topics(replica: Replica, threshold: float | None) -> bool:
+    """Judge the next few messages, up to the first shift. True if there were any."""
+    shift = None
+    with replica.read():
+        graph, done = replica.graph, replica.info.progress.get("topics", 0)
+        if replica.info.kind != "chat" or not (nodes := graph.nodes[done : done + _NODES_AT_ONCE]):
+            return False
+        for node in nodes:
+            done = node.seq + 1
+            if node.role == "user" and node.parent and is_spoken(node) and not node.shift:
+                turn = turn_of(node, replica.index().vector(node.seq))
+                drift = verdict(replica, graph.path(node.parent), turn, threshold)
+                if drift.shifted:
+                    shift = node, drift
+                    break
+    with replica.edit() as editor:
+        if shift:
+            mark_shift(editor, *shift)
+        editor.note_progress(topics=done)
+    return True

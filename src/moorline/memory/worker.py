@@ -1,0 +1,184 @@
+"""Runs each session's background work from the job table, one process at a time."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from moorline.errors import ModelError, MoorlineError, NotFoundError
+from moorline.live.replica import Replica
+from moorline.live.replicas import Replicas
+from moorline.memory.topics import mark_topics
+from moorline.memory.update import summary_pending, update_memories
+from moorline.memory.vectors import embed_batch
+from moorline.store.jobs import Job
+
+if TYPE_CHECKING:
+    from moorline.llm import Model
+
+log = logging.getLogger("moorline")
+
+_GATHER_SECONDS = 0.2
+_POLL_SECONDS = 2.0
+_SLICE_SECONDS = 2.0
+_LONGEST_DEFERRAL = 0.5
+_QUIET_SECONDS = 0.005
+_RETRY_SECONDS, _LONGEST_RETRY = 10.0, 3600.0
+_BATCH_TOKENS, _HURRIED_BATCH_TOKENS = 600, 20_000
+_JOBS_AT_ONCE = 50
+_ALL = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class Routine:
+    model: "Model | None"
+    summary_every: int
+    idle_seconds: float
+    drift_threshold: float | None
+
+
+class Worker:
+    def __init__(self, replicas: Replicas, routine: Routine) -> None:
+        self._replicas = replicas
+        self._routine = routine
+        self._store = replicas.services.store
+        self._woken = threading.Event()
+        self._closing = threading.Event()
+        self._foreground: set[object] = set()
+        self._foreground_ended = 0.0
+        self._draining: set[object] = set()
+        self._thread = threading.Thread(target=self._loop, name="moorline-worker", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Marks a caller's request, which background work lets finish before its next step."""
+        self._foreground.add(token := object())
+        try:
+            yield
+        finally:
+            self._foreground_ended = time.monotonic()
+            self._foreground.discard(token)
+
+    def drain(self) -> None:
+        """Do all pending work now, due or not, in the calling thread."""
+        self._draining.add(token := object())
+        try:
+            for job in self._store.jobs.pending(_ALL):
+                with suppress(NotFoundError):
+                    leases = self._store.leases
+                    with leases.holding(leases.take(job.session.id, "work")):
+                        self._run(job.session.id, hurried=True)
+        finally:
+            self._draining.discard(token)
+
+    def close(self) -> None:
+        """Unfinished work stays in the job table, for whoever opens the store next."""
+        self._closing.set()
+        self._woken.set()
+        if self._thread.is_alive():
+            self._thread.join(_LONGEST_DEFERRAL)
+
+    def _loop(self) -> None:
+        pause = _POLL_SECONDS / 2
+        while True:
+            self._woken.wait(pause)
+            if self._closing.wait(_GATHER_SECONDS if pause else 0):
+                return
+            self._woken.clear()
+            pause = _POLL_SECONDS
+            try:
+                for job in self._store.jobs.pending(_JOBS_AT_ONCE):
+                    if job.due > time.time() or self._draining or self._closing.is_set():
+                        break
+                    if self._try(job):
+                        pause = 0
+            except MoorlineError as error:
+                if not self._closing.is_set():
+                    log.warning("Background work will be tried again: %s", error)
+
+    def _try(self, job: Job) -> bool:
+        leases = self._store.leases
+        self._give_way()
+        try:
+            if not (holder := leases.try_take(job.session.id, "work")):
+                return False
+            with leases.holding(holder):
+                self._run(job.session.id, hurried=False)
+        except NotFoundError:
+            pass
+        except Exception as error:
+            if self._closing.is_set():
+                return False
+            # Only the kind is logged: an error's text may quote the conversation.
+            log.warning(
+                "Background work failed with %s, and will be retried.", type(error).__name__
+            )
+            self._store.jobs.settle(job, _retry_time(job), failed=True)
+        return True
+
+    def _run(self, session: str, hurried: bool) -> None:
+        # Read under the lease, since another process may have just done the job.
+        for job in self._store.jobs.pending(1, session):
+            replica, deadline = self._replicas.of(job.session), time.monotonic() + _SLICE_SECONDS
+            embedder = replica.services.embedder
+            try:
+                for _ in self._steps(replica, hurried):
+                    if hurried:
+                        continue
+                    if time.monotonic() > deadline or self._draining or self._closing.is_set():
+                        return self._store.jobs.settle(job, time.time())
+                    self._give_way()
+                unfinished = bool(embedder and not embedder.ready)
+            except ModelError as error:
+                log.warning("Recall has words alone for some turns: %s", error)
+                unfinished = True
+            with replica.read():
+                idle_at = replica.info.active + self._routine.idle_seconds
+            if unfinished:
+                self._store.jobs.settle(job, _retry_time(job), failed=True)
+            else:
+                due = max(idle_at, time.time() + _RETRY_SECONDS)
+                self._store.jobs.settle(job, due if summary_pending(replica) else None)
+        return None
+
+    def _steps(self, replica: Replica, hurried: bool) -> Iterator[None]:
+        routine, embedder = self._routine, replica.services.embedder
+        if embedder and not (embedder.wait() if hurried else embedder.ready):
+            embedder = None
+        with replica.read():
+            idle = hurried or time.time() >= replica.info.active + routine.idle_seconds
+            is_chat = replica.info.kind == "chat"
+        while is_chat and update_memories(
+            replica,
+            model=routine.model,
+            embedder=embedder,
+            summary_every=routine.summary_every,
+            idle=idle,
+        ):
+            yield
+        tokens = _HURRIED_BATCH_TOKENS if hurried else _BATCH_TOKENS
+        while embedder and embed_batch(replica, embedder, tokens):
+            yield
+        while mark_topics(replica, routine.drift_threshold):
+            yield
+
+    def _give_way(self) -> None:
+        deadline = time.monotonic() + _LONGEST_DEFERRAL
+        while (now := time.monotonic()) < deadline and (
+            self._foreground or now < self._foreground_ended + _QUIET_SECONDS
+        ):
+            if self._closing.wait(4 * _QUIET_SECONDS):
+                return
+
+
+def _retry_time(job: Job) -> float:
+    return time.time() + min(_RETRY_SECONDS * 2.0 ** min(job.failures, 10), _LONGEST_RETRY)

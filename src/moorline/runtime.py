@@ -1,0 +1,143 @@
+"""The parts that an engine's sessions share, built from its settings."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from moorline.assemble.policy import Policy
+from moorline.errors import ModelError
+from moorline.live.analysis import Analyser
+from moorline.live.embeddings import CachingEmbedder
+from moorline.live.replica import Services
+from moorline.live.replicas import Replicas
+from moorline.llm import Completion, Model, Window
+from moorline.memory.worker import Routine, Worker
+from moorline.settings import Settings
+from moorline.store.store import Store
+from moorline.store.vault import Vault, restored
+from moorline.text.embedding import Embedder, FunctionEmbedder
+from moorline.text.minilm import LocalEmbedder
+from moorline.text.tokens import Tokenizer
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    """Text for one turn only, from the caller's own retriever."""
+
+    text: str
+    title: str = ""
+
+
+Retriever: TypeAlias = Callable[[str], Iterable[str | Snippet]]
+EmbedderSource: TypeAlias = Embedder | Callable[[list[str]], Any] | str
+
+_REMOTE = "openai:"
+
+
+class Runtime:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        policy: Policy,
+        tokenizer: Tokenizer,
+        embedder: EmbedderSource,
+        model: Model | None,
+        memory_model: Model | None,
+        retriever: Retriever | None,
+    ) -> None:
+        self.settings = settings
+        self.policy = policy
+        self.retriever = retriever
+        self.model = model or (self._named(settings.model) if settings.model else None)
+        self.window = Window(settings.window, "setting") if settings.window else None
+        """The model's, as last learnt. A preview uses it, and asks nobody."""
+        key = settings.key.get_secret_value() if settings.key else None
+        self.store = Store(settings.db, key=key, redact=settings.redact)
+        try:
+            self.memory_model = memory_model
+            if settings.memory_model and not memory_model:
+                self.memory_model = self._named(settings.memory_model)
+            if self.memory_model and settings.mask_upstream:
+                self.memory_model = _MaskingModel(self.memory_model, self.store.vault)
+            self.services = Services(self.store, Analyser(tokenizer), self._embedder(embedder))
+            self.store.jobs.adopt_embedder(self.services.vector_model)
+        except BaseException:
+            self.store.close()
+            raise
+        self.replicas = Replicas(self.services, settings.cache_mb * 2**20)
+        routine = Routine(
+            self.memory_model, settings.summary_every, settings.idle_seconds, policy.drift_threshold
+        )
+        self.worker = Worker(self.replicas, routine)
+        self.services.on_work, self.services.on_erase = self.worker.wake, self.scrub
+        if settings.background:
+            self.worker.start()
+
+    def answering_model(self) -> Model:
+        """The model named, or else the only one that the configured endpoint offers."""
+        if self.model:
+            return self.model
+        if not self.settings.upstream:
+            raise ModelError(
+                "No model is configured. Set MOORLINE_MODEL and OPENAI_API_KEY, and "
+                "OPENAI_BASE_URL for any endpoint but OpenAI's."
+            )
+        names = self._named("").models()
+        if len(names) != 1:
+            offered = ", ".join(names[:8]) or "none"
+            raise ModelError(f"Name a model with MOORLINE_MODEL. The endpoint offers: {offered}.")
+        self.model = self._named(names[0])
+        return self.model
+
+    def scrub(self) -> None:
+        """Clear what was deleted out of caches and files."""
+        if self.services.embedder:
+            self.services.embedder.clear()
+        self.replicas.forget_derived()
+        self.store.database.scrub()
+
+    def close(self) -> None:
+        self.worker.close()
+        self.replicas.drop()
+        self.store.close()
+        if self.model:
+            self.model.close()
+
+    def _named(self, name: str) -> Model:
+        settings = self.settings
+        key = settings.api_key.get_secret_value()
+        return Model(name, settings.upstream, key, settings.timeout, window=settings.window)
+
+    def _embedder(self, source: EmbedderSource) -> CachingEmbedder | None:
+        if not isinstance(source, str):
+            if not callable(source):
+                return CachingEmbedder(source)
+            name = getattr(source, "__qualname__", type(source).__qualname__)
+            return CachingEmbedder(FunctionEmbedder(source, name))
+        if source.lower() in ("none", "off"):
+            return None
+        if not source.startswith(_REMOTE):
+            return CachingEmbedder(LocalEmbedder(None if source == "local" else Path(source)))
+        remote = self._named(source.removeprefix(_REMOTE))
+
+        def embed(texts: list[str]) -> list[list[float]]:
+            return remote.embed(
+                self.store.vault.mask(texts) if self.settings.mask_upstream else texts
+            )
+
+        return CachingEmbedder(FunctionEmbedder(embed, source))
+
+
+class _MaskingModel(Model):
+    """Sends placeholders for sensitive values, and puts the values back into the answer."""
+
+    def __init__(self, model: Model, vault: Vault) -> None:
+        vars(self).update(vars(model))
+        self._vault = vault
+
+    def complete(self, messages: Sequence[Mapping[str, Any]], **params: Any) -> Completion:
+        found: dict[str, str] = {}
+        completion = super().complete(self._vault.mask(list(messages), found), **params)
+        return replace(completion, message=restored(completion.message, found))

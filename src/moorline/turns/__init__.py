@@ -1,0 +1,1 @@
+"""One turn, from the caller's arguments to a stored reply."""

@@ -1,0 +1,213 @@
+"""Gathers a snapshot under the right locks, and has it assembled."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypedDict
+
+from moorline.assemble.assembly import assemble
+from moorline.assemble.context import Context
+from moorline.assemble.frame import Frame
+from moorline.assemble.policy import Policy
+from moorline.assemble.request import Request
+from moorline.errors import InvalidInputError
+from moorline.graph.messages import SYSTEM_ROLES, Message, checked, plain
+from moorline.graph.node import Node, Shift
+from moorline.graph.visibility import view_from
+from moorline.live.project import Project
+from moorline.live.replica import Replica
+from moorline.live.snapshot import Snapshot
+from moorline.runtime import Runtime, Snippet
+from moorline.store import calibration
+from moorline.store.catalog import SessionInfo
+from moorline.turns.arguments import Links, link_list, material_node
+
+NEW_TOPIC = "new"
+_PROMPTS_KEPT = 8
+
+
+class Options(TypedDict, total=False):
+    """What shapes a prompt. Each is optional, and None is the same as leaving it out."""
+
+    budget: int | None
+    focus: str | None
+    links: Links | None
+    system: str | Sequence[Message] | None
+    policy: Policy | str | Mapping[str, Any] | None
+    tools: Sequence[dict[str, Any]] | None
+    snippets: Iterable[str | Snippet] | None
+    topic: str | None
+    """"new", or the id of a topic to go back to, for this message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The model that a prompt is for."""
+
+    name: str = ""
+    window: int | None = None
+    reserve: int | None = None
+    verbatim: bool = False
+    """Send the messages exactly as they came, if nothing is added or left out."""
+
+
+def request_from(runtime: Runtime, owner: str, options: Options, target: Target) -> Request:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise InvalidInputError(f"there is no option {min(unknown)!r}")
+    budget = options.get("budget")
+    if budget is not None and (not isinstance(budget, int) or budget < 0):
+        raise InvalidInputError(f"a budget must be a whole number of tokens, not {budget!r:.40}")
+    scale = 1.0
+    if target.name:
+        with runtime.store.reading("") as records:
+            scale = calibration.scale(records, owner, target.name)
+    return Request(
+        policy=Policy.of(options.get("policy") or runtime.policy),
+        budget=runtime.settings.budget if budget is None else budget,
+        system=_system_messages(options.get("system")),
+        tools=plain(options.get("tools") or ()),
+        snippets=_snippet_nodes(runtime, options.get("snippets") or ()),
+        window=target.window,
+        reserve=runtime.settings.reserve if target.reserve is None else target.reserve,
+        scale=scale,
+        verbatim=target.verbatim,
+    )
+
+
+def is_archived(runtime: Runtime, info: SessionInfo) -> bool:
+    return info.archived or time.time() > info.active + runtime.settings.archive_days * 86400
+
+
+def preview(
+    runtime: Runtime, replica: Replica, question: Node | None, options: Options, request: Request
+) -> Context:
+    """The prompt for a question that is not stored. Nothing changes."""
+    options["links"] = link_list(options.get("links"))
+    with snapshot_of(runtime, replica, question, options, request.policy) as snapshot:
+        if request.snippets or runtime.retriever:
+            return assembled(runtime, snapshot, request)
+        info = replica.info
+        members = snapshot.project.members.values() if snapshot.project else ()
+        state = (
+            info.version,
+            [(base.info.id, base.version()) for base in snapshot.knowledge],
+            [(member.info.id, member.info.version) for member in members],
+        )
+        where = [options.get(name) for name in ("focus", "links", "topic")]
+        asked = repr((question and (question.message, question.at.date()), where, request))
+        known_state, prompts = replica.derived.get("prompts", (None, {}))
+        prompts = prompts if known_state == state and len(prompts) < _PROMPTS_KEPT else {}
+        context = prompts.get(asked) or assembled(runtime, snapshot, request)
+        # A prompt made without the embedder would be stale as soon as that is there.
+        if not snapshot.lacked_embedder:
+            replica.derived["prompts"] = state, prompts | {asked: context}
+        return replace(context, messages=[plain(message) for message in context.messages])
+
+
+def assembled(runtime: Runtime, snapshot: Snapshot, request: Request) -> Context:
+    if runtime.retriever and (query := snapshot.query_text):
+        retrieved = _snippet_nodes(runtime, runtime.retriever(query))
+        request = replace(request, snippets=[*request.snippets, *retrieved])
+    found: dict[str, str] = {}
+    if runtime.settings.mask_upstream:
+        request = replace(request, mask=partial(runtime.store.vault.mask, found=found))
+    count = runtime.services.analyse.count
+    context = assemble(snapshot.frame, snapshot.view, snapshot, request, count)
+    return replace(context, placeholders=found)
+
+
+@contextmanager
+def snapshot_of(
+    runtime: Runtime,
+    replica: Replica,
+    question: Node | None,
+    options: Options,
+    policy: Policy,
+    *,
+    recorded: bool = False,
+) -> Iterator[Snapshot]:
+    """In a `recorded` turn, a project's archived sessions may be recalled too."""
+    links = link_list(options.get("links"))
+    with runtime.worker.giving_way(), _locked(runtime, replica) as project:
+        graph, info, focus = replica.graph, replica.info, options.get("focus")
+        path = replica.path(focus)
+        wired = [graph[target] for target, _ in links]
+        if focus in graph and graph[str(focus)].is_material:
+            wired.append(graph[str(focus)])
+        if question:
+            last = path[-1] if len(path) else None
+            if last and last.sendable and last.role == "user" and last.message == question.message:
+                question = None  # It has been stored already.
+            else:
+                wish = info.next_topic
+                topic = (
+                    (wish.topic or NEW_TOPIC) if wish and last and wish.after == last.id else None
+                )
+                question = with_topic(question, options.get("topic") or topic, replica)
+        snapshot = Snapshot(
+            replica,
+            Frame.of(path, question),
+            view_from(path, wired, policy.link_depth),
+            policy,
+            project=project,
+            admits=lambda other: (
+                other.id != info.id and (recorded or not is_archived(runtime, other))
+            ),
+        )
+        catalog = runtime.store.catalog(info.owner) if info.knowledge else None
+        for name in info.knowledge:
+            if catalog and (
+                base := catalog.find(name, credential=info.credential, kind="knowledge")
+            ):
+                snapshot.knowledge.append(runtime.replicas.of(base))
+            else:
+                snapshot.notes.append("One of the session's knowledge bases does not exist.")
+        # Their locks are always taken in one order.
+        snapshot.knowledge.sort(key=lambda base: base.info.id)
+        if runtime.memory_model:
+            from moorline.memory.rewrite import rewrite
+
+            snapshot.rewriter = partial(rewrite, runtime.memory_model)
+        yield snapshot
+
+
+def with_topic(question: Node, topic: str | None, replica: Replica) -> Node:
+    if not topic:
+        return question
+    opening = question.id if topic == NEW_TOPIC else replica.graph[topic].id
+    return replace(question, shift=Shift(opening, chosen=True))
+
+
+@contextmanager
+def _locked(runtime: Runtime, replica: Replica) -> Iterator[Project | None]:
+    with replica.read():
+        info = replica.info
+        if not info.project:
+            yield None
+            return
+    project = runtime.replicas.project_of(info)
+    with project.lock:
+        versions = runtime.store.catalog(info.owner).versions(project_of=info)
+        project.catch_up(versions, info.id, partial(runtime.replicas.passing, info.owner))
+        with replica.read():
+            yield project if versions.keys() - {info.id} else None
+
+
+def _system_messages(system: str | Sequence[Message] | None) -> list[Message] | None:
+    if system is None:
+        return None
+    if isinstance(system, str):
+        return [{"role": "system", "content": plain(system)}] if system else []
+    messages = [checked(message) for message in system]
+    if any(message["role"] not in SYSTEM_ROLES for message in messages):
+        raise InvalidInputError("`system` must be text, or a list of system messages")
+    return messages
+
+
+def _snippet_nodes(runtime: Runtime, snippets: Iterable[str | Snippet]) -> list[Node]:
+    listed = [snippets] if isinstance(snippets, str | Snippet) else snippets
+    titled = (each if isinstance(each, Snippet) else Snippet(each) for each in listed)
+    nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in titled)
+    return [runtime.services.analyse(replace(node, metadata={})) for node in nodes]

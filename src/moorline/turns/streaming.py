@@ -1,0 +1,79 @@
+"""A reply as it arrives."""
+
+import threading
+from collections.abc import Generator, Mapping
+from contextlib import suppress
+from typing import Self
+
+from moorline.live.replica import Replica
+from moorline.llm import Stream
+from moorline.store.vault import LONGEST_PLACEHOLDER, restored
+from moorline.turns.turn import Reply, Turn
+
+
+class Restorer:
+    """Puts sensitive values back into streamed text, in which a placeholder may be split."""
+
+    def __init__(self, placeholders: Mapping[str, str]) -> None:
+        self._placeholders = placeholders
+        self._held = ""
+
+    def feed(self, text: str) -> str:
+        text = str(restored(self._held + text, self._placeholders))
+        opening = text.rfind("[", max(len(text) - LONGEST_PLACEHOLDER, 0))
+        unfinished = opening >= 0 and any(p.startswith(text[opening:]) for p in self._placeholders)
+        self._held = text[opening:] if unfinished else ""
+        return text.removesuffix(self._held)
+
+    def flush(self) -> str:
+        held, self._held = self._held, ""
+        return held
+
+
+class ReplyStream:
+    """Iterate for the text. However it ends, what arrived is stored and becomes `reply`."""
+
+    def __init__(self, turn: Turn, stream: Stream, replica: Replica) -> None:
+        self.question, self.context = turn.question, turn.context
+        self._stream = stream
+        self._stored: list[Reply | None] = []
+        # The generator does not refer to this object, so dropping an unread stream closes it.
+        self._texts = _relay(turn, stream, replica, self._stored)
+        next(self._texts)
+
+    @property
+    def reply(self) -> Reply | None:
+        return self._stored[0] if self._stored else None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        return next(self._texts)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the answer, from any thread."""
+        self._stream.close()
+        with suppress(ValueError):  # Another thread is reading, and will store the reply.
+            self._texts.close()
+
+
+def _relay(
+    turn: Turn, stream: Stream, replica: Replica, stored: list[Reply | None]
+) -> Generator[str, None, None]:
+    restorer, thread = Restorer(turn.context.placeholders), threading.get_ident()
+    with turn, stream:
+        try:
+            yield ""
+            replica.streaming_threads.add(thread := threading.get_ident())
+            yield from filter(None, map(restorer.feed, stream))
+            yield from filter(None, [restorer.flush()])
+        finally:
+            replica.streaming_threads.discard(thread)
+            stored.append(turn.finish(stream.completion))
