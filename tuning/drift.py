@@ -1,99 +1,81 @@
-"""Refit the drift networks, and measure them on conversations they have not seen.
+"""Refit the drift networks, or measure them on conversations they have not seen.
 
-    uv run --group tuning python -m tuning.drift DATA [--check] [--write]
+    uv run --group tuning python -m tuning.drift DATA check|write
 
-DATA holds the labelled sets as *.jsonl.gz; docs/drift.md describes them and the method.
+docs/drift.md describes DATA and the method.
 """
 
 import argparse
-import gzip
-import json
-import random
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import sqlite3
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
+from scipy.sparse import csr_array
 
-from moorline.drift import LOOKBACK, THRESHOLD, Turn
+from moorline.drift import THRESHOLD, Turn
 from moorline.drift.cues import read
-from moorline.drift.features import Evidence, inputs
-from moorline.drift.network import Network, Weights
+from moorline.drift.features import BUCKETS, GROUPS, Evidence, Features, describe
+from moorline.drift.network import Network, Weights, gram_weight
 from moorline.drift.turn import spoken
 from moorline.drift.verdict import settled
-from moorline.text.embedding import Embedder, Vectors
-from moorline.text.minilm import LocalEmbedder
 from moorline.recall import Entry, Index, encode
+from moorline.text.embedding import Embedder, FunctionEmbedder, Vectors
+from moorline.text.minilm import LocalEmbedder
 from moorline.text.passages import split
-from moorline.text.tokens import o200k
 from moorline.text.terms import terms
-from tests.drift import chats
+from moorline.text.tokens import o200k
+from tuning.drift_examples import FOLDS, Example, gather
+from tuning.drift_training import Batch, blend, train
 
-FOLDS = 4
 RANK = 48
-MEMBERS, WIDTH, DECAY, EPOCHS = 3, 48, 0.03, 12
+# One member of each network sees only how the message relates to the turns before it. Style differs
+# from one kind of conversation to the next, and this is the part that carries over.
+RELATEDNESS, RELATEDNESS_SHARE = ("overlap", "ratios", "cosines"), 0.2
+# What a stay and a shift count for, by kind or else by source. A false alarm in an assistant chat
+# costs the user context, while shifts in small talk are too subtle to catch without some.
+IMPORTANCE = {
+    "clipped": (0.5, 0.5),
+    "restated": (0.6, 0.6),
+    "transplanted": (0.6, 0.6),
+    "assistant": (3, 0.9),
+    "chats-en": (1, 0.8),
+    "chats-zh": (1, 0.8),
+    "crosswoz-zh": (0.7, 0.7),
+    "kdconv-zh": (0.7, 0.5),
+    "tau-bench": (0.5, 0.5),
+    "tiage": (1, 2.8),
+}
 
 
-@dataclass(frozen=True)
-class Example:
-    source: str
-    fold: int
-    history: Sequence[str]
-    text: str
-    shift: bool
-    kind: str = ""
-    unembedded: int = 0
-    scored: bool = True
+def cached(model: Embedder, path: Path) -> Embedder:
+    """`model`, embedding each text once and keeping the vectors in the file at `path`."""
+
+    def embed(texts: list[str]) -> list[Vectors]:
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+            known = dict(db.execute("SELECT text, vector FROM vectors"))
+            missing = sorted(set(texts) - known.keys())
+            new = dict(zip(missing, map(bytes, model.embed(missing)), strict=True))
+            db.executemany("INSERT INTO vectors VALUES (?, ?)", new.items())
+        known |= new
+        return [np.frombuffer(known[text], np.float32) for text in texts]
+
+    return FunctionEmbedder(embed, model.name)
 
 
-def conversations(folder: Path) -> dict[str, list[list[dict]]]:
-    sets = {}
-    for path in sorted(folder.glob("*.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            sets[path.name.split(".")[0]] = [json.loads(line)["turns"] for line in lines]
-    return sets
+def as_asked(texts: Sequence[str], embedder: Embedder) -> dict[str, Turn]:
+    return {
+        text: Turn("user", text, terms(text), vector)
+        for text, vector in zip(texts, embedder.embed(texts), strict=True)
+    }
 
 
-def labelled(sets: dict[str, list[list[dict]]]) -> Iterator[Example]:
-    for source, cases in sets.items():
-        for number, turns in enumerate(cases):
-            texts = [turn["content"] for turn in turns]
-            for at, turn in enumerate(turns):
-                if "shift" in turn:
-                    history = texts[max(at - LOOKBACK, 0) : at]
-                    yield Example(source, number % FOLDS, history, texts[at], turn["shift"])
-
-
-def spliced(public: list[Example], rng: random.Random) -> Iterator[Example]:
-    """The project's own chats, and their free-standing lines after the public histories."""
-    for language in ("en", "zh"):
-        for fold in range(FOLDS):
-            part = chats.load(language).part(fold, FOLDS)
-            source = f"chats-{language}"
-            for probe in chats.probes(part, rng, rounds=3):
-                yield Example(source, fold, probe.history, probe.text, probe.shift, probe.kind)
-            hosts = [
-                example
-                for example in public
-                if example.fold == fold and example.text.isascii() == (language == "en")
-            ]
-            lines = [(text, False, "generic follow-up") for text in part.follow_ups]
-            lines += [(text, True, "abrupt question") for text in part.questions]
-            lines += [(chats.announce(part, rng), True, "announced question") for _ in range(4)]
-            for text, shift, kind in lines * 6:
-                host = rng.choice(hosts)
-                yield Example(f"{source}+{host.source}", fold, host.history, text, shift, kind)
-
-
-def embedded(examples: list[Example], embedder: Embedder) -> tuple[dict[str, Turn], ...]:
-    """Each text as a new message, and as the recall index holds it once it is stored."""
-    asked = sorted({example.text for example in examples})
+def as_stored(examples: list[Example], embedder: Embedder) -> dict[str, Turn]:
+    """Each earlier turn, with the vector that the recall index holds for it."""
     roles = {
         text: "user" if back % 2 else "assistant"
         for example in reversed(examples)
@@ -106,113 +88,77 @@ def embedded(examples: list[Example], embedder: Embedder) -> tuple[dict[str, Tur
     index.put(enumerate(entries))
     for slot, blob in enumerate(encode(entries, embedder)):
         index.attach(slot, blob)
-    return (
-        {
-            text: Turn("user", text, terms(text), vector)
-            for text, vector in zip(asked, embedder.embed(asked), strict=True)
-        },
-        {
-            entry.text: Turn(entry.role, entry.text, terms(entry.text), index.vector(slot))
-            for slot, entry in enumerate(entries)
-        },
-    )
-
-
-def degraded(examples: list[Example], rng: random.Random) -> Iterator[Example]:
-    """Copies for training only: a young conversation, no replies, a reply not yet embedded."""
-    for example in rng.sample(examples, len(examples) // 3):
-        history = example.history
-        change = rng.choice(
-            [
-                {"history": history[-rng.choice((2, 4)) :]},
-                {"history": history[-2::-2][::-1] or history},
-                {"unembedded": 1},
-            ]
-        )
-        yield replace(example, scored=False, **change)
+    return {
+        entry.text: Turn(entry.role, entry.text, terms(entry.text), index.vector(slot))
+        for slot, entry in enumerate(entries)
+    }
 
 
 @dataclass
 class Table:
-    """The examples as arrays. `features` has a row for each example, settled by rule or not."""
-
     examples: list[Example]
-    features: dict[Evidence, Vectors]
+    basis: Vectors
+    features: list[Features]
     ruled: np.ndarray
+    """The score of each example that a rule settles, and NaN for the others."""
 
     def column(self, name: str) -> np.ndarray:
         return np.array([getattr(example, name) for example in self.examples])
 
+    def batch(self, evidence: Evidence) -> Batch:
+        grams = [features.grams for features in self.features]
+        sizes = [len(buckets) for buckets in grams]
+        values = np.repeat(np.array(list(map(gram_weight, grams)), np.float32), sizes)
+        importance = [
+            IMPORTANCE.get(example.kind, IMPORTANCE[example.source])[example.shift]
+            for example in self.examples
+        ]
+        return Batch(
+            np.array([features.row(evidence) for features in self.features]),
+            csr_array(
+                (values, np.concatenate(grams), np.cumsum([0, *sizes])), (len(grams), BUCKETS)
+            ),
+            self.column("shift").astype(np.float32),
+            np.array(importance, np.float32),
+        )
 
-def tabulate(
-    examples: list[Example], asked: dict[str, Turn], stored: dict[str, Turn], basis: Vectors
-) -> Table:
-    kept, rows, ruled = [], [], []
+
+def tabulate(examples: list[Example], embedder: Embedder) -> Table:
+    asked = as_asked(sorted({example.text for example in examples}), embedder)
+    stored = as_stored(examples, embedder)
+    spread = np.cov([turn.vector for turn in asked.values()], rowvar=False)
+    basis = np.linalg.eigh(spread).eigenvectors[:, : -RANK - 1 : -1].astype(np.float32)
+    features, ruled = [], []
     for example in examples:
-        message = asked[example.text]
+        message, wording = asked[example.text], read(example.text)
         turns = spoken([stored[text] for text in example.history])
         if example.unembedded:
             turns[0] = replace(turns[0], vector=None)
-        wording = read(message.text)
-        evidence, row = inputs(message, wording, turns, basis)
-        if evidence == "minilm":
-            kept.append(example)
-            rows.append(row)
-            ruled.append((settled(wording, turns) or [np.nan])[0])
-    # Each kind of evidence extends the one before, so the poorer ones are prefixes of a row.
-    widths = {
-        "words": len(inputs(replace(message, vector=None), wording, [message], None)[1]),
-        "vectors": len(inputs(message, wording, [message], None)[1]),
-        "minilm": len(rows[0]),
-    }
-    matrix = np.array(rows)
-    return Table(kept, {name: matrix[:, :width] for name, width in widths.items()}, np.array(ruled))
-
-
-def importance(examples: list[Example]) -> np.ndarray:
-    """Each source counts about the same, and its rare shifts are weighted up part of the way."""
-    groups = [(example.source.partition("+")[0], example.shift) for example in examples]
-    sizes = Counter(groups)
-    weights = []
-    for source, shift in groups:
-        stays, shifts = sizes[source, False], sizes[source, True]
-        balance = (stays / shifts) ** 0.5 if shift else 1
-        if source.startswith("chats"):
-            balance = 0.3 if shift else 0.6
-        weights.append(balance / (stays + shifts) ** 0.5)
-    return np.array(weights) / np.mean(weights)
+        features.append(describe(message, wording, turns, basis))
+        ruled.append((settled(message, wording, turns) or [np.nan])[0])
+    return Table(examples, basis, features, np.array(ruled))
 
 
 def fit(table: Table, evidence: Evidence, chosen: np.ndarray) -> Network:
-    """Several networks side by side in one, so that it gives the mean of their log odds."""
-    chosen = chosen & np.isnan(table.ruled)
-    features, shifts = table.features[evidence][chosen], table.column("shift")[chosen]
-    weights = importance([table.examples[at] for at in np.flatnonzero(chosen)])
-    scaler = StandardScaler().fit(features)
-    hidden, output, bias = [], [], 0.0
-    for seed in range(MEMBERS):
-        member = MLPClassifier(
-            (WIDTH,), alpha=DECAY, max_iter=EPOCHS, batch_size=256, random_state=seed,
-            learning_rate_init=0.002,
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            member.fit(scaler.transform(features), shifts, sample_weight=weights)
-        first = member.coefs_[0] / scaler.scale_[:, None]
-        hidden.append(np.vstack([first, member.intercepts_[0] - scaler.mean_ @ first]))
-        output += list(member.coefs_[1][:, 0])
-        bias += member.intercepts_[1][0]
-    return Network(
-        np.hstack(hidden).astype(np.float32), np.array([*output, bias], np.float32) / MEMBERS
-    )
+    data = table.batch(evidence)[chosen & np.isnan(table.ruled)]
+    groups = table.features[0].groups
+    related = [name in RELATEDNESS for name in GROUPS[evidence] for _ in groups[name]]
+    plain = replace(data, rows=data.rows * related, grams=data.grams * 0)
+    full = [((1 - RELATEDNESS_SHARE) / 3, train(data, 80, seed)) for seed in range(3)]
+    return blend([*full, (RELATEDNESS_SHARE, train(plain, 24, 0))])
 
 
-def held_out(table: Table, evidence: Evidence, splits: list[tuple[np.ndarray, np.ndarray]]):
+def held_out(
+    table: Table, evidence: Evidence, splits: list[tuple[np.ndarray, np.ndarray]]
+) -> np.ndarray:
     """Scores for each split's test rows, from a network fitted to its training rows."""
-    scores = np.zeros(len(table.examples))
-    for train, test in splits:
-        network = fit(table, evidence, train)
-        scores[test] = [network.probability(row) for row in table.features[evidence][test]]
-    return np.where(np.isnan(table.ruled), scores, table.ruled)
+    scores = table.ruled.copy()
+    for training, test in splits:
+        network = fit(table, evidence, training)
+        for at in np.flatnonzero(test & np.isnan(table.ruled)):
+            features = table.features[at]
+            scores[at] = network.probability(features.row(evidence), features.grams)
+    return scores
 
 
 def by_fold(table: Table) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -221,18 +167,38 @@ def by_fold(table: Table) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def by_source(table: Table) -> list[tuple[np.ndarray, np.ndarray]]:
-    sources = table.column("source")
-    names = sorted({source.partition("+")[0] for source in sources})
-    return [(np.char.find(sources, name) < 0, np.char.startswith(sources, name)) for name in names]
+    sources, hosts = table.column("source"), table.column("host")
+    return [((sources != name) & (hosts != name), sources == name) for name in np.unique(sources)]
 
 
 def report(title: str, table: Table, scores: np.ndarray) -> None:
-    sources = np.array([source.partition("+")[0] for source in table.column("source")])
-    scored, shifts, flagged = table.column("scored"), table.column("shift"), scores >= THRESHOLD
-    cells = []
-    for source in sorted(set(sources)):
+    """F1 and false alarms for each set."""
+    sources, scored, shifts = map(table.column, ("source", "scored", "shift"))
+    print(title)
+    for source in np.unique(sources):
         rows = scored & (sources == source)
-        truth, said = shifts[rows], flagged[rows]
-        f1 = 2 * (truth & said).sum() / (truth.sum() + said.sum())
-        cells.append(f"{source} {f1:.3f} ({said[~truth].mean():.1%})")
-    print(f"{title:28}", " | ".join(cells), flush=True)
+        truth, said = shifts[rows], scores[rows] >= THRESHOLD
+        f1 = f"{2 * (truth & said).sum() / (truth.sum() + said.sum()):.3f}" if truth.any() else "-"
+        print(f"  {source:12} {f1:5} {said[~truth].mean():5.1%} of {rows.sum()} turns", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("action", choices=["check", "write"])
+    parser.add_argument(
+        "--cache", type=Path, default=Path(tempfile.gettempdir(), "drift-vectors.db")
+    )
+    options = parser.parse_args()
+    table = tabulate(gather(options.data), cached(LocalEmbedder(), options.cache))
+    if options.action == "write":
+        everything = np.ones(len(table.examples), bool)
+        Weights(table.basis, {name: fit(table, name, everything) for name in GROUPS}).save()
+        return
+    for title, splits in (("cross-validated", by_fold), ("set left out", by_source)):
+        for evidence in reversed(GROUPS):
+            report(f"{evidence}, {title}", table, held_out(table, evidence, splits(table)))
+
+
+if __name__ == "__main__":
+    main()

@@ -9,10 +9,14 @@ from moorline.text.terms import fold, terms
 from moorline.text.wordlists import STOP_WORDS
 
 CUES = tuple(PHRASES)
-VAGUE_TERMS = frozenset(terms(" ".join(PHRASES.values()).replace("_", " ")))
+# "In Spanish" steers a reply, but Spanish is a subject too.
+VAGUE_TERMS = frozenset(
+    term for cue in CUES if cue != "language" for term in terms(PHRASES[cue].replace("_", " "))
+)
 
 # People steer at the start or the end of a message; what lies between is material.
 _EDGE = 160
+_POINTING = ("pronoun", "person", "pointer")
 
 _UNIT = re.compile(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+")
 _CODE = re.compile(r"[{}=`\\]|\w\(|\w_\w|::|[a-z]Error|[a-z]Exception|\w/\w+/")
@@ -22,6 +26,8 @@ _CLAUSE_END = re.compile(r"[,.!?;:。\n]+")
 
 @dataclass(frozen=True, slots=True)
 class Wording:
+    units: list[str]
+    """Folded words, and Chinese characters one by one."""
     cues: Counter[str]
     opening: str | None
     """The cue that the text starts with."""
@@ -29,6 +35,8 @@ class Wording:
     """In words, of the edges that were read. A Chinese character counts as half."""
     substance: float
     """How many of those words are neither cues, stop words nor numbers."""
+    antecedents: float | None
+    """The substance before the first word that points at something, if there is such a word."""
     numbers: int
     names: int
     code: int
@@ -36,10 +44,22 @@ class Wording:
     questions: int
     ends_asking: bool
 
+    @property
+    def looks_back(self) -> bool:
+        """Whether it speaks of something said before the last exchange."""
+        return "return" in self.cues or "memory" in self.cues
+
 
 def edges(text: str) -> str:
     """`text` without its middle, if it is long."""
-    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]} {text[-_EDGE:]}"
+    edge = reach(text, _EDGE)
+    return text if len(text) <= 2 * edge else f"{text[:edge]} {text[-edge:]}"
+
+
+def reach(text: str, letters: int) -> int:
+    """How many characters of `text` say about as much as that many `letters` of English."""
+    opening = text[:letters]
+    return letters * len(opening) // (len(opening.encode(errors="replace")) or 1)
 
 
 def read(text: str) -> Wording:
@@ -48,7 +68,7 @@ def read(text: str) -> Wording:
     folded = fold(text).rstrip()
     units = _UNIT.findall(folded)
     cues: Counter[str] = Counter()
-    opening = None
+    opening = antecedents = None
     length = substance = 0.0
     numbers = matched_to = 0
     for at, unit in enumerate(units):
@@ -61,6 +81,8 @@ def read(text: str) -> Wording:
                 matched_to = at + len(phrase)
                 cues[cue] += 1
                 opening = opening if at else cue
+                if antecedents is None and cue in _POINTING:
+                    antecedents = substance
                 break
         else:
             if unit.isdigit():
@@ -68,10 +90,12 @@ def read(text: str) -> Wording:
             else:
                 substance += size
     return Wording(
+        units,
         cues,
         opening,
         length,
         substance,
+        antecedents,
         numbers,
         names=len(_NAME.findall(text)),
         code=len(_CODE.findall(text)),

@@ -1,46 +1,90 @@
 """The numbers that a shift is judged by. Turns come newest first, and there is at least one."""
 
 from collections.abc import Sequence
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, pairwise
 from math import log1p
 from typing import Literal, TypeAlias
+from zlib import crc32
 
 import numpy as np
 
-from moorline.drift.cues import CUES, VAGUE_TERMS, Wording, read
-from moorline.drift.turn import Turn
+from moorline.drift.cues import CUES, Wording, read
+from moorline.drift.turn import Turn, leading, subject
 from moorline.text.embedding import Vectors
 
 Evidence: TypeAlias = Literal["words", "vectors", "minilm"]
 
-_EDGE_TERMS = 100
-_CONTEXT_RANK = 16
+GROUPS: dict[Evidence, tuple[str, ...]] = {
+    "words": ("wording", "overlap"),
+    "vectors": ("wording", "overlap", "ratios"),
+    "minilm": ("wording", "overlap", "ratios", "cosines", "directions"),
+}
+BUCKETS = 1 << 14
+
 _OPENINGS = ("pronoun", "pointer", "link", "edit", "assent", "dissent", "feeling", "greeting", "me")
 _LAST_TURN_CUES = ("thanks", "farewell", "greeting", "dissent", "assent", "you", "me", "know")
+_LAST_TURN_UNITS = 30
 
 
-def subject(turn: Turn) -> set[str]:
-    """The terms that may say what a turn is about, from both ends of a long one."""
-    if len(turn.terms) <= 2 * _EDGE_TERMS:
-        return set(turn.terms) - VAGUE_TERMS
-    return set(chain(turn.terms[:_EDGE_TERMS], turn.terms[-_EDGE_TERMS:])) - VAGUE_TERMS
+@dataclass(frozen=True, slots=True)
+class Features:
+    evidence: Evidence
+    """The best kind that the turns offer."""
+    groups: dict[str, Vectors]
+    grams: list[int]
+    """Hash buckets of the message's words and word pairs, and of the words just before it."""
+
+    def row(self, evidence: Evidence) -> Vectors:
+        return np.concatenate([self.groups[name] for name in GROUPS[evidence]])
 
 
-def word_features(message: Turn, wording: Wording, turns: Sequence[Turn]) -> list[float]:
-    """How the message and the turn before it are worded, and which words the message repeats."""
+def describe(
+    message: Turn, wording: Wording, turns: Sequence[Turn], basis: Vectors | None
+) -> Features:
+    """`basis` holds the main directions of the default embedder's space; None for any other."""
     last = read(turns[0].text)
+    grams = _grams(wording, last)
+    before = [subject(turn) for turn in turns]
+    overlap = _overlap(subject(message), before) + _named(message, wording, before)
+    groups = {
+        "wording": np.array(_wording(message, wording, turns, last), np.float32),
+        "overlap": np.array(overlap, np.float32),
+    }
+    vector = message.vector
+    # Without the last exchange, vectors would compare the message with an older topic only.
+    if vector is None or all(turn.vector is None for turn in turns[:2]):
+        return Features("words", groups, grams)
+    embedded = np.array([turn.vector for turn in turns if turn.vector is not None], np.float32)
+    to_message, coherence = _cosines(vector, embedded)
+    groups["ratios"] = np.append(_ratios(to_message, coherence), turns[0].vector is None)
+    if basis is None or len(vector) != len(basis):
+        return Features("vectors", groups, grams)
+    now, exchange = vector @ basis, embedded[:2] @ basis
+    groups["cosines"] = np.concatenate([to_message, coherence])
+    groups["directions"] = np.concatenate([now, exchange[0], now * exchange.mean(axis=0)])
+    return Features("minilm", groups, grams)
+
+
+def _grams(wording: Wording, last: Wording) -> list[int]:
+    grams = chain(
+        wording.units,
+        map(" ".join, pairwise(["^", *wording.units, "$"])),
+        map("<".__add__, last.units[-_LAST_TURN_UNITS:]),
+    )
+    return sorted({crc32(gram.encode()) % BUCKETS for gram in grams})
+
+
+def _wording(message: Turn, wording: Wording, turns: Sequence[Turn], last: Wording) -> list[float]:
     return [
         *(min(wording.cues.get(cue, 0), 2) for cue in CUES),
         *(wording.opening == cue for cue in _OPENINGS),
+        wording.antecedents is not None and wording.antecedents <= 1,
         *_shape(wording),
         *(cue in last.cues for cue in _LAST_TURN_CUES),
         *_shape(last),
-        *_overlap(subject(message), [subject(turn) for turn in turns]),
-        log1p(min(len(message.text), 600)),
-        log1p(min(len(turns[0].text), 600)),
-        log1p(min(len(turns[:2][-1].text), 600)),
+        *(log1p(min(len(turn.text), 600)) for turn in (message, turns[0], turns[:2][-1])),
         log1p(len(turns)),
-        turns[0].text[-40:].rstrip().endswith(":"),
     ]
 
 
@@ -80,7 +124,17 @@ def _overlap(said: set[str], before: list[set[str]]) -> list[float]:
     return features
 
 
-def cosines(vector: Vectors, before: Vectors) -> tuple[Vectors, Vectors]:
+def _named(message: Turn, wording: Wording, before: list[set[str]]) -> list[float]:
+    """Where the message's first terms were last heard. "Back to the ..." names its topic first."""
+    named = leading(message, 3)
+    shares = [
+        sum(any(term in earlier for earlier in before[span]) for term in named) / (len(named) or 1)
+        for span in (slice(2), slice(4), slice(4, None))
+    ]
+    return [*shares, *(wording.looks_back * (1 - 2 * share) for share in shares)]
+
+
+def _cosines(vector: Vectors, before: Vectors) -> tuple[Vectors, Vectors]:
     """The message's similarities to the turns `before` it, and theirs to each other, summed up."""
     near = (before @ vector).tolist()
     among = before @ before.T
@@ -103,7 +157,7 @@ def cosines(vector: Vectors, before: Vectors) -> tuple[Vectors, Vectors]:
     return np.array(to_message, np.float32), np.array(coherence, np.float32)
 
 
-def relative(to_message: Vectors, coherence: Vectors) -> Vectors:
+def _ratios(to_message: Vectors, coherence: Vectors) -> Vectors:
     """Distances as multiples of the conversation's usual step, which any embedder can supply.
 
     Embedders differ in the cosine they give to unrelated texts, and the ratio cancels that out.
@@ -111,27 +165,3 @@ def relative(to_message: Vectors, coherence: Vectors) -> Vectors:
     distances = np.maximum(1 - np.concatenate([to_message, coherence[1:]]), 1e-3)
     ratios: Vectors = np.log(distances / max(1 - coherence[0], 1e-3)).clip(-2, 2)
     return ratios
-
-
-def inputs(
-    message: Turn, wording: Wording, turns: Sequence[Turn], basis: Vectors | None
-) -> tuple[Evidence, Vectors]:
-    """The best kind of evidence these turns offer, and its features.
-
-    `basis` holds the main directions of the default embedder's space; None for any other embedder.
-    """
-    words = np.array(word_features(message, wording, turns), np.float32)
-    vector = message.vector
-    embedded = [turn.vector for turn in turns if turn.vector is not None]
-    # Without the last exchange, vectors would compare the message with an older topic only.
-    if vector is None or all(turn.vector is None for turn in turns[:2]):
-        return "words", words
-    before = np.array(embedded, np.float32)
-    to_message, coherence = cosines(vector, before)
-    missing = np.array([turn.vector is None for turn in (turns[0], turns[:2][-1])], np.float32)
-    parts = [words, missing, relative(to_message, coherence)]
-    if basis is None or len(vector) != len(basis):
-        return "vectors", np.concatenate(parts)
-    now, last, exchange = vector @ basis, before[0] @ basis, before[:2].mean(axis=0) @ basis
-    parts += [to_message, coherence, now, last[:_CONTEXT_RANK], (now * exchange)[:_CONTEXT_RANK]]
-    return "minilm", np.concatenate(parts)

@@ -1,14 +1,13 @@
 """The fitted weights: one small network for each kind of evidence. tuning/drift.py writes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from math import tanh
+from math import sqrt, tanh
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
-from moorline.drift.features import Evidence
+from moorline.drift.features import GROUPS, Evidence
 from moorline.text.embedding import Vectors
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -16,15 +15,25 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer. The last row of `hidden` and the last entry of `output` are biases."""
+    """One hidden layer over a row of features, plus a weight for each bucket of words.
+
+    The last row of `hidden` and the last entry of `output` are biases.
+    """
 
     hidden: Vectors
     output: Vectors
+    buckets: Vectors
 
-    def probability(self, features: Vectors) -> float:
-        active = np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0)
+    def probability(self, row: Vectors, grams: list[int]) -> float:
+        active = np.maximum(row @ self.hidden[:-1] + self.hidden[-1], 0)
         logit = float(active @ self.output[:-1] + self.output[-1])
+        logit += float(self.buckets[grams].sum()) * gram_weight(grams)
         return (1 + tanh(logit / 2)) / 2  # The logistic function, in a form that cannot overflow.
+
+
+def gram_weight(grams: list[int]) -> float:
+    """What each of a message's grams counts for, so that a long one is not judged more harshly."""
+    return 1 / sqrt(len(grams) + 4)
 
 
 @dataclass(frozen=True)
@@ -35,15 +44,17 @@ class Weights:
     def save(self) -> None:
         arrays = {"basis": self.basis}
         for evidence, network in self.networks.items():
-            arrays |= {f"{evidence}.hidden": network.hidden, f"{evidence}.output": network.output}
-        np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, **arrays)
+            arrays |= {f"{evidence}.{part}": array for part, array in vars(network).items()}
+        halved = {name: array.astype(np.float16) for name, array in arrays.items()}
+        np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, **halved)
 
 
 @cache
 def weights() -> Weights:
-    with np.load(WEIGHTS_FILE) as arrays:
-        networks = {
-            evidence: Network(arrays[f"{evidence}.hidden"], arrays[f"{evidence}.output"])
-            for evidence in get_args(Evidence)
-        }
-        return Weights(arrays["basis"], networks)
+    with np.load(WEIGHTS_FILE) as stored:
+        arrays = {name: stored[name].astype(np.float32) for name in stored}
+    networks = {
+        evidence: Network(*(arrays[f"{evidence}.{part.name}"] for part in fields(Network)))
+        for evidence in GROUPS
+    }
+    return Weights(arrays["basis"], networks)

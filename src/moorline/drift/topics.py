@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
-from moorline.drift.features import subject
 from moorline.drift.keywords import keywords
-from moorline.drift.turn import Turn
+from moorline.drift.turn import Turn, leading, subject
 from moorline.text.embedding import Vectors, unit
 
 _LABEL_TURNS = 6
-_FIT = np.array([1.5, 1], np.float32)
-_ANNOUNCED_FIT = 0.25
-_SILENT_FIT = 0.6
+_LOOKUPS = 2000  # Terms times topics, so that a long session costs no more than a short one.
+_WORDS_SHARE = 0.7
+_ANNOUNCED_FIT = 0.12
+_SILENT_FIT = 0.28
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,26 +39,31 @@ def profile(id: str, turns: Sequence[Turn]) -> Topic:
 
 def label(texts: Iterable[str]) -> str:
     """A few telling words, spelled as in `texts`. The first text counts most."""
-    return keywords(texts, 3)
+    return " ".join(keywords(texts, 3))
 
 
 def resumed(message: Turn, earlier: Sequence[Topic], announced: bool) -> Topic | None:
     """The topic that `message` takes up again. An `announced` return needs less proof."""
     if not earlier:
         return None
-    fits = closeness(message, earlier) @ _FIT
+    fits = _shared_vocabulary(message, earlier)
+    embedded = [at for at, topic in enumerate(earlier) if topic.vector is not None]
+    if message.vector is not None and embedded:
+        # A topic still waiting for its vector is judged by its words alone.
+        cosines = np.array([earlier[at].vector for at in embedded]) @ message.vector
+        fits[embedded] = _WORDS_SHARE * fits[embedded] + (1 - _WORDS_SHARE) * cosines
     best = len(fits) - 1 - int(np.argmax(fits[::-1]))  # The latest of equals.
     return earlier[best] if fits[best] >= (_ANNOUNCED_FIT if announced else _SILENT_FIT) else None
 
 
-def closeness(message: Turn, earlier: Sequence[Topic]) -> Vectors:
-    """For each topic: how much of the message's vocabulary it holds, and their cosine."""
-    said = subject(message)
-    table = np.zeros((len(earlier), 2), np.float32)
-    shared = [said & topic.terms.keys() for topic in earlier]
-    spread = Counter(term for terms in shared for term in terms)
-    for row, topic, terms in zip(table, earlier, shared, strict=True):
-        row[0] = sum(min(topic.terms[t], 3) / 3 / sqrt(spread[t]) for t in terms) / (len(said) + 1)
-        if message.vector is not None and topic.vector is not None:
-            row[1] = message.vector @ topic.vector
-    return table
+def _shared_vocabulary(message: Turn, earlier: Sequence[Topic]) -> Vectors:
+    """How much of the message each topic holds. Terms it dwells on, and others lack, count most."""
+    said = leading(message, max(_LOOKUPS // len(earlier), 4))
+    vocabularies = [topic.terms for topic in earlier]
+    uses = np.zeros((len(said), len(earlier)), np.float32)
+    for row, term in zip(uses, said, strict=True):
+        holders = [at for at, counts in enumerate(vocabularies) if term in counts]
+        row[holders] = [vocabularies[at][term] for at in holders]
+    spread = np.maximum(np.count_nonzero(uses, axis=1, keepdims=True), 1)
+    shares: Vectors = np.sqrt(np.minimum(uses, 2) / 2 / spread).sum(axis=0) / (len(said) + 1)
+    return shares

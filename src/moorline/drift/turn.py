@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from moorline.drift.cues import VAGUE_TERMS
 from moorline.text.embedding import Vectors
 
 LOOKBACK = 10
 """How many turns before a message bear on its verdict."""
+
+_EDGE_TERMS = 100
+_NOT_SPEAKERS = ("tool", "function", "system", "developer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,5 +24,23 @@ class Turn:
 
 
 def spoken(recent: Sequence[Turn]) -> list[Turn]:
-    """The last turns that have any text (a tool call has none), newest first."""
-    return [turn for turn in reversed(recent[-LOOKBACK:]) if turn.text and not turn.text.isspace()]
+    """The last turns in which someone said something, newest first. Tool traffic is left out."""
+    return [
+        turn
+        for turn in reversed(recent[-LOOKBACK:])
+        if turn.text and not turn.text.isspace() and turn.role not in _NOT_SPEAKERS
+    ]
+
+
+def subject(turn: Turn) -> set[str]:
+    """The terms that may say what a turn is about, from both ends of a long one."""
+    terms = turn.terms
+    if len(terms) > 2 * _EDGE_TERMS:
+        terms = [*terms[:_EDGE_TERMS], *terms[-_EDGE_TERMS:]]
+    return set(terms) - VAGUE_TERMS
+
+
+def leading(turn: Turn, limit: int) -> list[str]:
+    """The first few of the terms in `subject`."""
+    distinct = dict.fromkeys(turn.terms[:_EDGE_TERMS])
+    return [term for term in distinct if term not in VAGUE_TERMS][:limit]

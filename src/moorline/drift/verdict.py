@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moorline.drift.cues import Wording, read
-from moorline.drift.features import inputs, subject
+from moorline.drift.features import describe
 from moorline.drift.network import weights
 from moorline.drift.topics import Topic, label, resumed
-from moorline.drift.turn import Turn, spoken
+from moorline.drift.turn import Turn, leading, spoken, subject
 from moorline.text.minilm import MODEL
 
 THRESHOLD = 0.5
@@ -45,31 +45,37 @@ def judge(
     """
     turns = spoken(recent)
     wording = read(message.text)
-    score, reason = settled(wording, turns) or _estimate(message, wording, turns, embedder)
+    score, reason = settled(message, wording, turns) or _estimate(message, wording, turns, embedder)
     if score == 0 or score < threshold:
         return Drift("stay", score, reason=reason)
-    if topic := resumed(message, earlier, announced="return" in wording.cues):
+    if topic := resumed(message, earlier, announced=wording.looks_back):
         return Drift("back", score, topic.id, topic.label, f"{reason}; it fits an earlier topic")
     return Drift("new", score, None, label([message.text]) or None, reason)
 
 
-def settled(wording: Wording, turns: Sequence[Turn]) -> tuple[float, str] | None:
+def settled(message: Turn, wording: Wording, turns: Sequence[Turn]) -> tuple[float, str] | None:
     """The score and reason in the plain cases, which need no weights."""
     if not any(map(subject, turns)):
         return 0.0, "there is no topic to leave yet"
-    if not wording.substance and "switch" not in wording.cues:
-        return 0.0, "it names no subject of its own"
-    return None
+    if wording.opening == "return":
+        named = leading(message, 2)
+        if named and all(subject(turn).isdisjoint(named) for turn in turns[:2]):
+            # Short of certain: it may go back to an earlier point of the same topic.
+            return 0.7, "it goes back to something that the last exchange does not mention"
+    if wording.substance:
+        return None
+    if "switch" in wording.cues and wording.antecedents is None:
+        return 1.0, "it announces a change of topic"
+    return 0.0, "it names no subject of its own"
 
 
 def _estimate(
     message: Turn, wording: Wording, turns: Sequence[Turn], embedder: str
 ) -> tuple[float, str]:
     fitted = weights()
-    evidence, features = inputs(
-        message, wording, turns, fitted.basis if embedder == MODEL else None
-    )
-    score = fitted.networks[evidence].probability(features)
+    features = describe(message, wording, turns, fitted.basis if embedder == MODEL else None)
+    evidence = features.evidence
+    score = fitted.networks[evidence].probability(features.row(evidence), features.grams)
     said = subject(message)
     repeated = said & set().union(*map(subject, turns[:2]))
     means = "wording alone" if evidence == "words" else "meaning and wording"

@@ -39,8 +39,7 @@ class Probe:
 
 def load(name: str) -> Chats:
     threads: list[Thread] = []
-    for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        mark, _, text = line.replace("\\n", "\n").replace("\\t", "\t").partition(" ")
+    for mark, text in _lines(name):
         if mark == "#":
             threads.append(Thread(text))
         elif mark in ("<", ">"):
@@ -53,6 +52,24 @@ def load(name: str) -> Chats:
     return Chats(
         threads, [text for _, text in follow_ups.follow_ups], questions.turns, announcements.turns
     )
+
+
+def unseen() -> Iterator[Probe]:
+    """Each later user turn of the whole conversations that are kept out of the fit."""
+    history: list[str] = []
+    for mark, text in _lines("unseen"):
+        if mark == "#":
+            history = []
+        elif mark in ("<", ">", "!"):
+            if history and mark != "<":
+                yield Probe(history, text, mark == "!", "unseen")
+            history = [*history, text]
+
+
+def _lines(name: str) -> Iterator[tuple[str, str]]:
+    for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        mark, _, text = line.replace("\\n", "\n").replace("\\t", "\t").partition(" ")
+        yield mark, text
 
 
 def probes(chats: Chats, rng: random.Random, rounds: int) -> Iterator[Probe]:
