@@ -100,7 +100,10 @@ def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
                 continue
         claim = entry(item.category, item.quote, item.text)
         claim = replace(claim, status="active" if item.borne_out else "uncertain")
-        new.entries.append(Finding(claim, (item.turn.node,)))
+        sources = [item.turn.node]
+        if item.category == "open_question":  # It is open in spite of the reply that it got.
+            sources += (turn.node for turn in new.turns if turn.previous is item.turn)
+        new.entries.append(Finding(claim, tuple(sources)))
         if item.borne_out and item.replaces:
             new.settled[item.replaces.node.id] = item.turn.node
 

@@ -16,9 +16,11 @@ _CLOSING = " \t\r.,;:!?。，；：！？~～…"
 _TAG_QUESTION = pattern(
     r"[,，]\s*(?:right|correct|no|\w+n't \w+|[对是][吗吧]|对不对|是不是)[?？]*$"
 )
-_SAME_KEY = {"预算": "budget", "总预算": "budget", "total budget": "budget", "名字": "name"} | (
-    dict.fromkeys(("截止", "截止日期", "截止时间", "due date"), "deadline")
-)
+_SAME_KEY = {
+    **dict.fromkeys(("预算", "总预算", "total budget", "max budget", "maximum budget"), "budget"),
+    **dict.fromkeys(("截止", "截止日期", "截止时间", "due date"), "deadline"),
+    "名字": "name",
+}
 _KEY_FILLER = pattern(r"\b(?:new|current|correct|real|actual|final) |^(?:新|现在)的?|的$")
 
 
@@ -27,6 +29,8 @@ class Clause:
     text: str
     """As written, without the filler before it and the punctuation after it."""
     sentence: Sentence
+    start: int
+    """Where it starts in the sentence."""
     mood: Literal["states", "asks", "doubts"]
     claim: Claim | None = None
 
@@ -48,7 +52,6 @@ class _Reader:
     def read(self, sentence: Sentence) -> Iterator[Clause]:
         masked = sentence.masked
         grammar = chinese.GRAMMAR if is_chinese(masked) else english.GRAMMAR
-        # Chinese leaves out "I" freely, but so do its headlines and its talk of other people.
         self._subject = ""
         spans = list(_spans(masked, grammar.joint))
         asked = masked.rstrip("\"')”").endswith(("?", "？"))
@@ -61,11 +64,11 @@ class _Reader:
             text = sentence.text[start : start + len(body)]
             unreal = unreal or bool(grammar.unreal.search(body))
             if all_asked or grammar.question.search(body) or (asked and end == spans[-1][1]):
-                yield Clause(text, sentence, "asks")
+                yield Clause(text, sentence, start, "asks")
             elif unreal or grammar.hedge.search(body):
-                yield Clause(text, sentence, "doubts")
+                yield Clause(text, sentence, start, "doubts")
             else:
-                yield Clause(text, sentence, "states", self._claim(text, grammar))
+                yield Clause(text, sentence, start, "states", self._claim(text, grammar))
             self._stressed, self._preface = False, ""
 
     def _skip_opening(self, masked: str, start: int, end: int, grammar: Grammar) -> int:
@@ -87,10 +90,12 @@ class _Reader:
         text = f"{self._subject}{gap}{quote}" if borrowed else quote
         subject = grammar.subject.match(text)
         self._subject = subject[0] if subject else ""
-        claim = next(_matches(text, grammar), None)
+        claim = min(_matches(text, grammar), key=lambda found: found.dependent, default=None)
+        self._stressed |= bool(grammar.lasting.search(text))
         if self._stressed:
             if not claim and len(gist(text)) > 1 and not grammar.vague.match(text):
-                claim = Claim(category="constraint", key="rule", text=text)
+                value = grammar.tail.sub("", text)
+                claim = Claim(category="constraint", key="rule", text=text, value=value)
         elif claim and not claim.sole and grammar.fleeting.search(text):
             return None
         if not claim:
@@ -98,8 +103,10 @@ class _Reader:
         wording = f"{self._preface} {text}"
         extra = bool(grammar.addition.search(wording if claim.key else text))
         changed = claim.changed or bool(grammar.news.search(wording))
+        rival = grammar.rival.search(text)
         return replace(
             claim,
+            instead_of=rival["rival"] if rival else "",
             quote=quote,
             extra=extra and claim.key not in ("name", "age", "budget", "deadline"),
             changed=changed and not extra,
@@ -126,7 +133,6 @@ def _matches(text: str, grammar: Grammar) -> Iterator[Claim]:
         if grammar.vague.match(value) and not rule.sole:
             return
         denied = plain.denied != bool(groups.get("no"))
-        rival = grammar.rival.search(text)
         worth_keeping = rule.alone in ("either", "denied" if denied else "affirmed")
         key = _key(rule, groups.get("of") or "")
         # "Never use tabs" is a rule of its own, though it is worded as a denial.
@@ -139,7 +145,6 @@ def _matches(text: str, grammar: Grammar) -> Iterator[Claim]:
             negated=denied != rule.against,
             sole=rule.sole,
             changed=rule.changed,
-            instead_of=rival["rival"] if rival else "",
             dependent=plain.past or not worth_keeping or not key,
         )
 

@@ -15,7 +15,9 @@ Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
 # Facts under these keys are stances on a thing, and are compared by that thing.
 _STANCES = frozenset({"taste", "preferred", "habit", "only", "rule", "choice", "confirmed"})
 _HAS_NUMBER = re.compile(r"[\d一二两三四五六七八九十百千万]").search
-_SAME_MEANING = 0.9
+# Neighbours score high too: the default embedder gives 杭州 and 苏州 0.92, two herbs 0.93.
+_SAME_MEANING = 0.95
+_TOO_GRAVE_TO_GUESS = ("allergy", "health", "medication")
 
 
 class Meanings:
@@ -39,7 +41,8 @@ class Meanings:
             return True
         # An embedder barely tells a thing from a narrower one: "coffee", "iced coffee".
         nested = one.gist < other.gist or other.gist < one.gist
-        return not nested and self.closeness(one, other) >= _SAME_MEANING
+        grave = one.key.endswith(_TOO_GRAVE_TO_GUESS)
+        return not (nested or grave) and self.closeness(one, other) >= _SAME_MEANING
 
 
 def comparable(new: Claim, old: Claim) -> bool:

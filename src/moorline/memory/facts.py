@@ -24,7 +24,8 @@ _ASSERTION = pattern(
 )
 _WISH = pattern(
     r"""\b(?:want|need|would|will|hope|wondering|looking|thinking|thanks?|please|today|tonight
-    |question|been|heard)\b|想|要|帮|请|找|推荐|谢|希望|今天|最好|给我|知道|问"""
+    |question|been|heard|excited|glad)\b|['’](?:ll|d)\b|吧$|想|要|帮|请|找|推荐|谢|希望|今天|最好
+    |给我|知道|问"""
 )
 _DENIAL = pattern(r"\b(?:not|no|never)\b|n't|不|没")
 _YES = pattern(

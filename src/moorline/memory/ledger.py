@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, memories_given
@@ -83,20 +82,16 @@ class Ledger:
         ) or any(old.quote and old.quote == claim.quote for old in self._rejected)
 
     def write(
-        self,
-        claim: Claim,
-        sources: Sequence[Node],
-        supersedes: Iterable[Known] = (),
-        at: datetime | None = None,
+        self, claim: Claim, sources: Sequence[Node], supersedes: Iterable[Known] = ()
     ) -> Known:
         text = claim.text
-        if sources and claim.quote:
+        if claim.type != "task":  # A task is dated before it is cut to size.
             text = dated(text, sources[-1].at.date())
         if claim.speaker:
             text = f"{claim.speaker}{'：' if is_chinese(text) else ': '}{text}"
         older = [known.node for known in supersedes]
         node = self.editor.remember(
-            text, claim.metadata, sources=sources, supersedes=[n.id for n in older], at=at
+            text, claim.metadata, sources=sources, supersedes=[n.id for n in older]
         )
         for outdated in older:
             self._standing.pop(outdated.id, None)

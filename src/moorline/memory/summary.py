@@ -15,6 +15,8 @@ from moorline.text.terms import words
 SECTION_SIZES = {"profile": 4, "confirmed_fact": 8, "open_question": 5, "policy": 5}
 _QUESTION_LIFE = 200
 """An open question that is this many messages old has been let go."""
+_OPENING = 500
+"""A reply says early what was done, refused or put off. The rest is mostly explanation."""
 _MESSAGES_PER_ENTRY = 10
 """A round adds to each section at most one entry for so many messages, and one more."""
 
@@ -42,13 +44,15 @@ _POLICY = pattern(
     \ (?:is|says|states|allows|requires|does)|(?:according to|under|per) (?:the|our|your|company)
     \ (?:\w+ ){0,2}(?:policy|terms|contract|agreement|regulations)|non-refundable
     |(?:refund|return|cancel|exchang)\w* .{0,40}within \d+ (?:\w+ )?(?:days|hours))\b
-    |(?:根据|按照?|依据).{0,15}(?:规定|政策|条款|协议|规则|合同)|(?:政策|条款|合同|公司)(?:规定|要求
-    |是)
+    |(?:根据|按照?|依据).{0,15}(?:规定|政策|条款|协议|规则|合同)|(?:政策|条款|合同|公司)(?:规定
+    |要求)
+    |政策是
     |\d+ ?(?:天|日|小时)[以之]?内.{0,10}(?:退|换|取消)|不予退|不支持退|违约金"""
 )
 _UNANSWERED = pattern(
     r"""\b(?:(?:I|we)(?:['’]ll| will) (?:get back|look into|find out|follow up|check (?:with|and|on)
-    |let you know|escalate)|I (?:don['’]t|do not) know|I['’]m not sure (?:yet|when|whether)
+    |let you know|escalate)|I (?:don['’]t|do not) know (?:yet|when)|I['’]m not sure (?:yet|when
+    |whether)
     |(?:can['’]t|cannot|unable to) (?:confirm|tell) |still (?:pending|being|under review))
     |(?:稍后|尽快|之后|核实后|确认后|查到后).{0,6}(?:回复|答复|告知|通知|联系)|(?:暂时|目前|还)
     (?:无法|不能)(?:确[认定]|查)
@@ -63,6 +67,7 @@ _SETTLED = pattern(
     r"""\b(?:decided|resolved|solved|arrived|received|sorted|never ?mind)\b|到账了|收到了|解决了
     |定了|决定"""
 )
+_OBJECT_LEFT_OUT = pattern(r"^(?:\S+ ){2,3}(?:it|them)\b")
 _POINTS_BACK = pattern(r"(?:it|this|that|these|those|they)\b|[这那它]")
 
 
@@ -109,18 +114,18 @@ def _from_user(turn: Turn) -> Iterator[Claim]:
             yield entry("policy", text)
         elif _BACKGROUND.search(text):
             yield entry("profile", text)
-        elif _EVENT.search(text) and numbers(text):
+        elif _EVENT.search(text) and numbers(text) and not _OBJECT_LEFT_OUT.search(text):
             yield entry("confirmed_fact", text)
 
 
 def _from_assistant(turn: Turn) -> Iterator[Finding]:
-    text = turn.text[:2000]
+    text = turn.text[:_OPENING]
     if _UNANSWERED.search(text):
         asker = next((before for before in turn.earlier(20) if before.by_user), None)
         if asker and (question := _question(asker)):
             yield Finding(question, (asker.node, turn.node))
     if _DONE.search(text) or _POLICY.search(text):
-        for sentence in own_sentences(text):
+        for sentence in own_sentences(turn.text[: _OPENING + LONGEST_FACT]):
             said = sentence.text
             if len(said) <= LONGEST_FACT and not said.endswith(("?", "？", ":", "：")):
                 if _POLICY.search(sentence.masked):
@@ -202,7 +207,7 @@ def _answer_to(claim: Claim, sources: Sequence[Node], new: Round) -> Node | None
         node = turn.node
         if node.seq <= sources[-1].seq or not turn.text or node.role not in ("user", "assistant"):
             continue
-        text = turn.text[:2000]
+        text = turn.text[:_OPENING]
         if turn.by_user and not any(
             clause.mood == "states" and _SETTLED.search(clause.text) for clause in turn.clauses
         ):
@@ -210,7 +215,7 @@ def _answer_to(claim: Claim, sources: Sequence[Node], new: Round) -> Node | None
         said = {term for passage in node.passages[:4] for term in passage.terms.split()}
         share = len(claim.gist & said) / len(claim.gist)
         replies = node.parent == sources[-1].id and not turn.by_user
-        if _UNANSWERED.search(text) or _UNDECIDED.search(text):
+        if not (replies or share >= 0.2) or _UNANSWERED.search(text) or _UNDECIDED.search(text):
             continue
         if _UNDECIDED.search(claim.text):
             if turn.by_user and share >= 0.2:

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import groupby
 
 from moorline.drift.cues import VAGUE_TERMS
 from moorline.graph.node import Node
 from moorline.memory.claim import Claim, is_chinese
 from moorline.memory.clauses import Clause
+from moorline.memory.dating import dated
 from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
 from moorline.memory.grammars.english_rules import COMMANDS
@@ -18,13 +20,16 @@ from moorline.text.tokens import Tokenizer, fitting_length
 TASK_TOKENS = 200
 LAPSE = 100
 """An inferred task lapses when this many messages in a row have not touched its subject."""
+_LAPSE_AFTER_ABSENCE, _ABSENCE = 16, timedelta(days=3)
+"""Or this many, if the subject was last touched this long ago."""
 _OPENING = 8
 """For this many messages at the start, or after a task is finished, any request sets the task."""
 _STILL_ON_IT = 4
-_DATES_ROOM = 30
+_LEAD_CHARACTERS = 160
 
 _UNDERTAKING = r"""(?:plan|build|writ|creat|design|develop|migrat|prepar|organi[sz]|implement|debug
-    |fix|set(?:ting)? up|draft|refactor|mak|launch|learn|train|renovat|book|choos|buy|find
+    |fix|set(?:ting)? up|draft|refactor|mak(?=(?:e|ing) an? )|launch|learn|train|renovat|book|choos
+    |buy|find
     |cancel)"""
 _GOAL = pattern(
     rf"""^(?:(?:(?:can|could|would|will) you (?:please )?)?help (?:me|us)\b
@@ -110,7 +115,7 @@ def intent_of(turn: Turn) -> Intent:
     goals = [clause for clause in live if _GOAL.search(clause.text.replace("’", "'"))]
     asks = goals or [clause for clause in live if _asks_for_work(clause)]
     request = None
-    if asks and _subject(text := _joined(live, asks[0])):
+    if asks and _subject(text := _joined(clauses, live, asks[0])):
         request = Claim(type="task", key="task", text=text, quote=asks[0].text)
     changes = any(_CHANGE.search(c.sentence.masked) for c in clauses if c.mood != "doubts")
     return Intent(request, bool(goals), changes, closing.text if closing else "")
@@ -125,11 +130,9 @@ def _closes(clause: Clause) -> bool:
 
 def _is_aside(clause: Clause) -> bool:
     """A greeting, or the dismissal of what came before."""
-    if _GOAL.search(clause.text):
+    if _GOAL.search(clause.text) or _asks_for_work(clause):
         return False
-    return not _subject(clause.text) or bool(
-        _CHANGE.search(clause.text) and not _asks_for_work(clause)
-    )
+    return not _subject(clause.text) or bool(_CHANGE.search(clause.text))
 
 
 def _asks_for_work(clause: Clause) -> bool:
@@ -137,15 +140,22 @@ def _asks_for_work(clause: Clause) -> bool:
     return bool(_REQUEST.search(text) or (clause.mood == "asks" and _PERSONAL.search(text)))
 
 
-def _joined(clauses: list[Clause], request: Clause) -> str:
-    """The request, with the two clauses before it and all after. Facts are kept on their own."""
-    chinese = is_chinese(request.text)
-    comma, stop = ("，", "。") if chinese else (", ", ". ")
-    kept = clauses[max(clauses.index(request) - 2, 0) :]
-    if sum(len(clause.text) for clause in kept[: kept.index(request)]) > TASK_TOKENS // 2:
-        kept = kept[kept.index(request) :]
-    by_sentence = groupby(kept, lambda clause: clause.sentence)
-    return stop.join(comma.join(clause.text for clause in group) for _, group in by_sentence)
+def _joined(clauses: list[Clause], kept: list[Clause], request: Clause) -> str:
+    """The request, a little of what leads to it, and what follows. Facts are kept on their own."""
+    at = kept.index(request)
+    # What shares a sentence with a fact mostly explains that fact.
+    with_facts = {clause.sentence for clause in clauses if clause.claim} - {request.sentence}
+    lead = [c for c in kept[max(at - 2, 0) : at] if c.sentence not in with_facts]
+    wanted = {*kept[at:], *(lead if sum(len(c.text) for c in lead) <= _LEAD_CHARACTERS else ())}
+    stop, gap = ("。", "") if is_chinese(request.text) else (".", " ")
+    pieces = []
+    for (sentence, is_wanted), group in groupby(clauses, lambda c: (c.sentence, c in wanted)):
+        if is_wanted:
+            run = list(group)
+            start, end = run[0].start, run[-1].start + len(run[-1].text)
+            mark = sentence.text[end : end + 1]
+            pieces.append(sentence.text[start:end] + (mark if mark in ("?", "？") else stop))
+    return gap.join(pieces).removesuffix(stop)
 
 
 def _subject(text: str) -> frozenset[str]:
@@ -191,11 +201,11 @@ class TaskKeeper:
             else:
                 takes = intent.changes or self._is_open_to(intent, node)
             if (takes or fresh_start) and not self._ledger.is_rejected(request):
-                self._write(self._shortened(request), node)
+                self._write(self._shortened(request, node), node)
                 return
         if closed or (task and fresh_start):
             self._end(node, "finished", intent.closing)
-        elif inferred and self._silence >= LAPSE:
+        elif inferred and self._is_forgotten(turn, self._silence):
             self._end(node, "lapsed", "")
 
     def _silence_before(self, turn: Turn) -> int:
@@ -207,6 +217,12 @@ class TaskKeeper:
                     break
                 self._silence += 1
         return self._silence
+
+    def _is_forgotten(self, turn: Turn, silence: int) -> bool:
+        if not _LAPSE_AFTER_ABSENCE <= silence < LAPSE:
+            return silence >= LAPSE
+        *_, last_touch = turn.earlier(silence)
+        return turn.node.at - last_touch.node.at >= _ABSENCE
 
     def _is_closed(self, closing: str, silence: int) -> bool:
         """Whether it is the task that is called finished, and not some digression."""
@@ -226,10 +242,10 @@ class TaskKeeper:
         just_finished = depth(node) - depth(latest.sources[-1]) < _OPENING
         return intent.undertakes or (just_finished and latest.claim.key == "finished")
 
-    def _shortened(self, request: Claim) -> Claim:
-        text, room = request.text, TASK_TOKENS - _DATES_ROOM
-        if self._count(text) > room:
-            text = f"{text[: fitting_length(text, room - 1, self._count)].rstrip()}…"
+    def _shortened(self, request: Claim, node: Node) -> Claim:
+        text = dated(request.text, node.at.date())
+        if self._count(text) > TASK_TOKENS:
+            text = f"{text[: fitting_length(text, TASK_TOKENS - 2, self._count)].rstrip()}…"
         return Claim(type="task", key="task", text=text, quote=request.quote[: len(text)])
 
     def _end(self, node: Node, how: str, quote: str) -> None:

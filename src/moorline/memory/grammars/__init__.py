@@ -64,6 +64,8 @@ class Grammar:
     """Words before a clause that add nothing to it."""
     stress: re.Pattern[str]
     """An opening that asks for what follows to be remembered."""
+    lasting: re.Pattern[str]
+    """The same, anywhere in an instruction: "... from now on"."""
     question: re.Pattern[str]
     unreal: re.Pattern[str]
     """From here to the end of the sentence, nothing is asserted by the writer."""

@@ -8,10 +8,12 @@ KIN = any_of("""
 """)
 _WHO = rf"(?:我们|我(?:[的家]?(?P<of>{KIN}))?)"
 _JOB = any_of("""
-    师 员 生 家 手 者 长 官 工 理 监 管 问 授 士 警察 律师 会计 司机 老板 编辑 翻译 导演 主播 主任
-    前端 后端 运营 销售 开发 运维 测试 设计 客服 助理 司长 宝妈 创始人 负责人 合伙人 董事 CEO CTO
-    CFO HR
+    师 员 生 家 手 者 长 官 工 用户 理 监 管 问 授 士 警察 律师 会计 司机 老板 编辑 翻译 导演 主播
+    主任 前端 后端 运营 销售 开发 运维 测试 设计 客服 助理 司长 宝妈 创始人 负责人 合伙人 董事 CEO
+    CTO CFO HR
 """)
+_ONE_LETTER_JOB = "[师员生家手者长官工户]"
+_SURNAME = "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭曾萧田董潘袁蔡蒋]"
 _ROLE = rf"(?!来|想|要|说|在|从|因为|为了|觉得|不|真|第一次)[\w +#]{{0,12}}{_JOB}"
 _LANGUAGE = any_of("中文 汉语 英文 英语 日文 日语 韩语 法语 德语 西班牙语 粤语 简体中文 繁体中文")
 _CONDITION = any_of("""
@@ -30,7 +32,7 @@ _DETAIL = any_of("""
     月薪 房租 套餐 ID
 """)
 _OCCASION = any_of(
-    "会议 婚礼 航班 考试 面试 年会 发布会 上线 上线时间 日期 总价 人数 端口 版本 暗号 代号"
+    "会议 婚礼 航班 考试 面试 年会 发布会 上线 上线时间 日期 总价 人数 端口 版本 数据库"
 )
 _CHANGED = any_of("改 换 变 调 调整 变更 更新 更改")
 _MOVED = any_of("提高 增加 加 涨 升 提 降 降低 减 减少 砍 缩减 推迟 延 延期 延后 提前 挪 推")
@@ -95,6 +97,11 @@ RULES = (
         against=True,
         alone="never",
     ),
+    identity("name", r"我改名[叫为成](?P<value>\w{2,4})$", sole=True),
+    identity("name", rf"我是(?P<value>{_SURNAME}\w{{1,2}})(?<![人的])(?<!{_ONE_LETTER_JOB})$"),
+    identity("home", r"我(?:人在|base ?在?)(?P<value>\w{2,4})$", sole=True),
+    identity("role", r"我是(?:做|搞|干)(?P<value>\w{2,8})的$"),
+    identity("setup", r"我用的是(?P<value>.{2,20})$"),
     identity("employer", rf"我在(?P<value>.{{2,12}}(?:当|做|担任){_ROLE})$"),
     constraint(
         "diet",
@@ -114,7 +121,8 @@ RULES = (
     # What their health or circumstances rule out
     constraint(
         "allergy",
-        rf"{_WHO}(?:对|吃|有)?(?P<value>[^不]{{1,20}}?)(?:严重|有点|会|都|也)*(?P<no>不再?)?过敏",
+        rf"""{_WHO}(?:对|吃|有)?(?P<value>[^不对吃]{{1,20}}?)(?:严重|有点|会|都|也)*
+        (?P<no>不再?)?过敏""",
     ),
     constraint(
         "health",
@@ -130,9 +138,13 @@ RULES = (
     constraint("habit", rf"{_WHO}(?:[吃喝碰]不[了得]|忌口?|戒了?|拒绝)(?P<value>.+)", against=True),
     constraint(
         "only",
-        r"""(?:我们|我)只(?:要|想要|需要|用|吃|喝|考虑|接受|买|坐|看|会说|能用|能接受)(?!知道|.*就)
+        r"""(?:我们|我)只(?:要|想要|需要|用|吃|喝|考虑|接受|买|坐|看|会说|能用|能接受)(?!知道|过|了
+        |.*就)
         (?P<value>.+)""",
     ),
+    constraint("habit", r"我们?(?:要|考虑|接受|用)(?!去|再|了)(?P<value>.{2,})", alone="denied"),
+    constraint("habit", r"我们?(?P<value>车|驾照|护照|电脑|烤箱|信用卡)$", alone="denied"),
+    constraint("only", r"只(?:要|考虑|接受)(?!你|我|.*就)(?P<value>.{2,12})(?<=的)$"),
     # Named values, and changes to them
     preference("", r"我(?P<of>最(?:喜欢|爱)\w?的\w{1,6}?)(?P<no>不)?是(?P<value>.+)", sole=True),
     decision(
@@ -160,6 +172,9 @@ RULES = (
     decision(
         "", rf"{_OWNER}(?P<of>{_THING})(?:应该)?是\s?(?P<value>{_FIGURE})", sole=True, alone="never"
     ),
+    decision(
+        "", rf"{_OWNER}(?P<of>{_THING}(?:暗号|代号|口令))[是为叫：:]\s?(?P<value>.+)", sole=True
+    ),
     # What they have settled on
     decision(
         "choice",
@@ -175,7 +190,8 @@ RULES = (
     ),
     decision(
         "choice",
-        rf"""(?:(?:我们|咱们)的?(?P<of>{_THING})就?(?:用的是|使用|采用|用(?=\s?[a-z]))|就[用选定]
+        rf"""(?:(?:我们|咱们)的?(?P<of>{_THING})就?(?:用的是|使用|采用|用(?=\s?[a-z]))|(?:\w{{2,6}}
+        (?=就用))?就[用选定]
         |结论[是:：])
         \s?(?P<value>.+)""",
     ),
@@ -198,16 +214,20 @@ RULES = (
         "rule",
         rf"""(?P<value>(?![我他她它这那])[\w ]{{0,20}}?(?:(?:千万|绝对|永远|一律|都)(?:不要|别|不能
         |不许)
-        |禁止|严禁|不得(?![不了已])|不允许|不准(?![确备])|不能(?=超过|出现|使用|包含))
+        |禁止|严禁|(?<![怪舍记恨巴由见])不得(?![不了已])|不(?:要|想|希望)?
+        (?=[超高][过于]\s?{_NUMBER})|不能用(?=.{{3}})|不允许|不准(?![确备])|不能(?=超过|出现|使用
+        |包含))
         .{{2,}}|你?(?:{_ANSWER}[时里中]?)?(?:不要|别|不许)再?(?:给我)?{_ACT}.{{2,}})""",
         against=True,
     ),
     constraint(
         "rule",
-        rf"""(?![他她它这那]|我(?!们))(?P<value>[\w ]{{0,20}}?(?:必须(?![的得啊])|务必|一律|只能
+        rf"""(?![他她它那]|这(?!个?\w\w必须)|我(?!们))(?P<value>[\w ]{{0,20}}?(?:必须(?![的得啊])
+        |务必|一律|只能
         (?=使?用))
         .{{2,}}|你?(?:始终|永远|每次都?要?|一定要|统一){_ACT}.+
-        |(?:所有|每次|你的)?的?{_ANSWER}都?(?:要|请|尽量|控制在|保持|不超过).+)""",
+        |(?:所有|全部)\w{{1,8}}都要?(?:使?用|写成).+|(?:所有|每次|你的)?的?{_ANSWER}都?(?:要|请|尽量
+        |控制在|保持|不超过).+)""",
     ),
     constraint("rule", r"你?可以(?P<value>.+)", alone="never"),
 )

@@ -3,7 +3,7 @@
 import re
 
 from moorline.memory.grammars import Grammar, Plain, any_of, pattern
-from moorline.memory.grammars.english_rules import AM, KIN, RULES
+from moorline.memory.grammars.english_rules import AM, COMMANDS, KIN, RULES
 
 _SHORT_FORMS = {
     **{"can't": "cannot", "won't": "will not", "let's": "let us", "it's": "it is"},
@@ -17,6 +17,14 @@ _ADVERBS = any_of("""
     please again any_?more any_longer these_days both all(?=_agreed)
 """)
 _ADVERB = pattern(rf""" {_ADVERBS}\b""")
+_DIRECT_FORMS = (
+    (pattern(r"^as (?=an? )"), "I am "),
+    (pattern(r"^((?:I|we) have) got\b"), r"\1"),
+    (pattern(r"^(I|we) would rather\b"), r"\1 prefer"),
+    (pattern(rf"^(my {KIN}),? (?-i:[A-Z][a-z]+),?(?= )"), r"\1"),
+    (pattern(r"^under no circumstances (?:should you |may you )?"), "never "),
+    (pattern(r"^no (?!thank)(?:more )?(.+?),? please$"), r"avoid \1"),
+)
 _NEGATION = pattern(
     rf"""^((?:I|we|my {KIN})(?: {AM})?) (?:(?:do|does) not|no longer|never|not(?! allowed)
     |(can|will) ?(?:not|no longer|never)|(used to)) """
@@ -25,6 +33,8 @@ _NEGATION = pattern(
 
 def _plain(clause: str) -> Plain:
     text = _SHORT_FORM.sub(lambda short: _SHORT_FORMS[short[0].lower()], clause)
+    for roundabout, direct in _DIRECT_FORMS:
+        text = roundabout.sub(direct, text)
     text = _ADVERB.sub("", text)
     if not (negation := _NEGATION.match(text)):
         return Plain(text, denied=False, past=False)
@@ -38,7 +48,7 @@ _ASKING = r"""(?:what|how|why|where|which|who|when(?= (?:is|do|can|should|will)\
     \ (?:you|I|we|it|there|that|this|they|the|my)\b)"""
 _VERB = any_of("""
     work live am have love like hate prefer dislike avoid use don't do_not can't cannot never moved
-    joined
+    joined won't will_not will_only refuse no_longer
 """)
 _PERSON = r"(?:I|we|my|our|please|let's|the (?:\w+ ){1,2}(?:is|has|must))\b"
 
@@ -55,8 +65,10 @@ _FILLERS = any_of("""
 GRAMMAR = Grammar(
     joint=pattern(
         rf"""; | [-–—]+ |—|(?<!\bif you),? (?=(?:and|but|so|because|though|although)
-        \ (?:now |these days )?(?:{_PERSON}|{_ASKING}))|, (?=(?:now )?{_PERSON}|{_ASKING}
-        |(?:so|and|but) (?:it|don't|never|always|make)\b|make (?:it|that)|it's|call me|help me)
+        \ (?:now |these days )?(?:{_PERSON}|{_ASKING}))|, (?!please\W*$)(?=(?:now )?{_PERSON}
+        |{_ASKING}
+        |and (?:the|he|she|it|an?) |s?he |(?:so|and|but) (?:it|don't|never|always|make)\b|make (?:it
+        |that)|it's|call me|help me)
         |,? (?=(?:and|but) (?:(?:now|also) )?{_VERB} )|(?<=[a-z]), (?=(?:work|live) )"""
     ),
     lead=pattern(rf"""(?:{_FILLERS}(?:[,:!]+ *| +|$))*"""),
@@ -64,10 +76,12 @@ GRAMMAR = Grammar(
         r"""(?:(?:remember|note|keep in mind|bear in mind|don't forget|do not forget)
         (?: that\b| this(?=:)|(?=[:,])|(?= (?:I|we|my|our|to always|to never)\b))
         |(?:(?:this is |it's |it is )?(?:very |really )?important|reminder|(?:hard |one )?
-        (?:rule|constraint|requirement))(?:(?=:)| that\b)|for the record
+        (?:rule|constraint|requirement))(?=:)|it(?:'s| is) (?:very )?important that(?= you)
+        |for the record
         |from now on|going forward|in (?:the )?future(?=,? (?:please|always|never|don't|use))
         |for all (?:future )?(?:answers|replies|responses))[:,]? *(?:please |to )?"""
     ),
+    lasting=pattern(rf"^{COMMANDS} .* (?:from now on|going forward|at all times|every time)$"),
     question=pattern(rf"^{_ASKING}"),
     unreal=pattern(
         r"""^(?:if(?! (?:you|I ask)[^,]*, (?:always|never))|unless|what if|even if|once|when I
@@ -75,17 +89,19 @@ GRAMMAR = Grammar(
         |\b(?:said|says|told \w+|tells \w+|claims?|thinks|wrote|asked|dreamt|dreamed)\b"""
     ),
     hedge=pattern(
-        r"\b(?:maybe|perhaps|probably|possibly|might|I think|I guess|not sure|kind of|sort of)\b"
+        r"""\b(?:maybe|perhaps|probably|possibly|might|I think|I guess|not sure|(?:I|am) (?:kind
+        |sort) of)\b"""
     ),
     fleeting=pattern(
         r"""\b(?:today|tonight|this (?:morning|afternoon|evening|time|once|one)|right now|yet
-        |for now|at the moment|here|lol|haha)\b"""
+        |for now|at the moment|here$|lol|haha)\b"""
     ),
     subject=pattern(rf"(?:I|we|my {KIN})\b"),
     elided=pattern(rf"(?:also )?{_VERB} "),
     vague=pattern(
         r"""(?:to )?(?:\w+ing |use |do |add |include |change )?(?:it|its|that|this|these|those|them
-        |they|you|your|him|her|his|their|how|what|when|where|why|such|both|one|some|all (?:of|the)
+        |they|you|your|him|her|his|their|how|what|when|where|why|such|both|one|me|give up|all (?:of
+        |the)
         |to (?:think|hear|know|see)|the (?:idea|sound|way|look|thought|suggestion|concept|tip|fact
         |first|second|third|last|latter|former|option|one)s?|option \w+)\b"""
     ),
@@ -95,7 +111,8 @@ GRAMMAR = Grammar(
         |yesterday|from now on|going forward|after all|at all)\b|, (?:not|and)\b|[.!]*$).*"""
     ),
     rival=pattern(
-        r"""(?:\b(?:instead of|rather than|over(?! \d| to))|, not|\bfrom(?= .+ to ))
+        r"""(?:\b(?:instead of|rather than|over(?! \d| to))|, not
+        |\b(?:switch|mov|chang|migrat|relocat)\w* (?:\w+ ){0,3}?from(?= .+ to ))
         \ (?P<rival>.+?)(?= to | for |[,.]|$)"""
     ),
     news=pattern(

@@ -74,7 +74,9 @@ RULES = (
         sole=True,
     ),
     identity(
-        "name", r"I am (?P<value>(?-i:[A-Z][a-z]+(?<!ish|ese|can|ian)(?: [A-Z][a-z]+)?))(?:$|,)"
+        "name",
+        r"""I am (?!sorry|fine|good|ok|back|done|ready)(?P<value>(?-i:[A-Z][a-z]+(?<!ish|ese|can
+        |ian)(?: [A-Z][a-z]+)?))(?:$|,)""",
     ),
     identity(
         "age", rf"{_WHO} (?:{AM}|turned) (?P<value>\d\d?)(?: years? old\b|$|,| and)", sole=True
@@ -82,7 +84,8 @@ RULES = (
     identity(
         "home",
         rf"""{_WHO} (?:lives?|reside|{AM} (?:living|based|located)|(?:have )?(?:lived|been
-        \ living)(?=.* (?:for|since) )) (?:in|at|near) (?P<value>(?!an? |the (?-i:[a-z])).+)""",
+        \ living)(?=.* (?:for|since) )) (?:in|at|near|out of) (?P<value>
+        (?!an? |the (?-i:[a-z])).+)""",
         sole=True,
     ),
     identity(
@@ -138,6 +141,11 @@ RULES = (
         r"""(?:I|we) (?:run|own|manage) an? (?P<value>(?:[\w-]+ ){0,3}
         (?:shop|store|business|company|agency|studio|restaurant|cafe|bakery|team|startup))\b""",
     ),
+    identity("languages", rf"I speak (?P<value>{_LANGUAGE}\b.*)", alone="either"),
+    identity(
+        "setup",
+        r"I(?: am)? (?:us(?:e|ing)|on|running) (?P<value>(?-i:[A-Z])[\w.+#]* v?\d[\d.]*\b).*",
+    ),
     identity(
         "marital status",
         r"I (?:am|got) (?P<value>married|single|divorced|widowed|engaged(?! [iw]))\b",
@@ -174,6 +182,9 @@ RULES = (
     constraint(
         "habit",
         rf"""{_WHO} (?:(?:can|will) )?(?:(?:eat|drink|consume|wear|tolerate)s? (?=\w)
+        |(?<=will )(?:consider|buy|watch) |(?:use|afford)\s
+        |(?:have|own) (?=an? (?!clue|idea|preference|question|problem|choice|budget)\w+$)
+        |want (?=any\w* )
         |(?=(?:drive|swim|smoke|drink|fly)(?:$|,| at all| because| due)))(?P<value>.+)""",
         alone="denied",
     ),
@@ -187,7 +198,7 @@ RULES = (
     constraint(
         "only",
         r"""(?:I|we) (?:(?:can|will) )?(?:only|exclusively) (?:want|use|eat|drink|buy|wear
-        |accept|consider|support|speak|afford|fly|work|read|watch|play)
+        |accept|consider|support|speak|afford|fly|work|read|watch|play|drive)
         \ (?!to (?:know|ask|say|see|check|make sure))(?P<value>.+)""",
     ),
     constraint(
@@ -195,6 +206,13 @@ RULES = (
         r"""(?:I|we) (?:(?:have|am on|are on) a (?:\w+ )?budget of|have an?(?= \S*\d\S* budget)
         |can spend(?: up to| at most)?) (?P<value>(?:\w+ )?[$€£¥]?\d.*)""",
         sole=True,
+    ),
+    constraint(
+        "budget",
+        r"(?:I|we) can (?:spend|pay|go) (?:more than|over|above) (?P<value>[$€£¥]?\d.*)",
+        sole=True,
+        against=True,
+        alone="denied",
     ),
     # Named values, and changes to them
     preference("", rf"my (?P<of>favou?rite {_THING}\w+){_IS} (?P<value>.+)", sole=True),
@@ -269,13 +287,15 @@ RULES = (
     preference(
         "taste",
         r"""I (?:like|love|enjoy|adore|care for|am (?:into|fond of|keen on
-        |a (?:big |huge )?fan of)) (?P<value>.+)""",
+        |a (?:big |huge )?fan of)) (?!the (?-i:[a-z])|")(?P<value>.+)(?<! idea)$""",
         alone="either",
     ),
     preference(
         "taste",
-        r"""I (?:hate|dislike|detest|despise|loathe|am (?:sick of|opposed to)|have (?:no
-        \ interest in|an? (?:\w+ )?(?:aversion|dislike|distaste|objection) (?:to|for|of)))
+        r"""I (?:hate|dislike|detest|despise|loathe|am (?:sick of|opposed to|uncomfortable with)
+        |have (?:no
+        \ interest in|an? (?:\w+ )?(?:aversion|dislike|distaste|objection|bias) (?:to|for|of
+        |against)))
         \ (?P<value>.+)""",
         against=True,
     ),
@@ -284,7 +304,9 @@ RULES = (
     constraint(
         "reply language",
         rf"""(?:(?:always|only) )?(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)?
-        (?: only)?(?: in)? (?P<value>{_LANGUAGE})\b""",
+        (?: only)?(?: in)? (?P<value>{_LANGUAGE})
+        (?=$|,| (?:only|from|going|instead|at all|always|when|even|for (?:all|every
+        |the rest))\b)""",
         sole=True,
     ),
     constraint(
@@ -301,17 +323,35 @@ RULES = (
         (?P<value>.+)""",
         against=True,
     ),
+    constraint("only", r"(?:use|suggest|recommend) only (?P<value>.+)"),
+    constraint("rule", r"avoid (?P<value>[\w -]{3,40})$", against=True),
+    constraint(
+        "rule",
+        r"""(?:(?:make sure|ensure)(?: that)?(?! (?:I|to)\b)|(?:I|we) (?:want|need|would like)
+        (?= (?:all
+        \ (?!of|the help)|every(?:thing to| \w+ )|your (?:answer|repl|response)))|be(?= (?:concise
+        |brief|formal|blunt)$)) (?P<value>.+)""",
+    ),
+    constraint(
+        "rule",
+        r"""(?P<value>(?:(?:all|every|your) (?:[\w-]+ ){1,2}|(?:answer|repl|response)\w* )should
+        (?P<no> not)? .+|it (?:must|has to|needs to) (?:be|cost|stay) (?:under|below
+        |less than) .+)""",
+    ),
     constraint(
         "rule", r"keep (?:(?:your|all|the|every) )*(?P<value>(?:answer|repl|response)\w* .+)"
     ),
     constraint(
         "rule",
         r"""(?!(?:it|that|this|those|these|he|she|they|there|what|which|who)\b
-        |(?:I|you) (?:must|ha\w+ to|needs? to))
-        (?P<value>(?:[\w'.+#/-]+ ){1,7}?(?:must(?P<no> not| never)?|ha(?:s|ve) to(?= (?:be|run
+        |I |you (?!must (?!be|have))|.* (?:must|to) be (?:\w+ )?(?:proud|tired|happy|fun|great
+        |amazing)\b)
+        (?P<value>(?:(?!(?:a|it|I|how|that) )[\w'.+#/-]+ |^a ){1,7}?(?:must(?P<no> not| never)?(?= )
+        |ha(?:s|ve) to(?= (?:be|run
         |work|stay|support|fit|use)\b)|(?:cannot|may not|should not) (?=exceed|go over|be (?:more
         |longer|over))|(?:is|are) not allowed|should (?:always|never))
-        (?! (?:have been|feel|be (?:so|really|such|nice|hard|tough|\w+ing)\b)).+)""",
+        (?! (?:have (?!an? |at |no |the |\d|\w+s\b)|feel|be (?:so|really|such|nice|hard|tough
+        |\w+ing)\b)).+)""",
     ),
     constraint(
         "rule",
