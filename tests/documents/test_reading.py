@@ -6,7 +6,8 @@ import pytest
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 
-from moorline.documents import files_in, headings, read_document, read_file
+from moorline.documents import files_in, headings, read_document
+from moorline.documents.reading import file_bytes
 from moorline.errors import InvalidInputError, LimitError
 from tests.documents.samples import PICTURE, pdf
 
@@ -183,6 +184,6 @@ def test_a_folder_gives_only_its_material(tmp_path):
         (root / name).write_text("x")
     (root / "link.md").symlink_to(tmp_path / "outside.md")
     assert [file.relative_to(root).as_posix() for file in files_in(root)] == wanted
-    assert read_file(*files_in(root / ".env")).text == "x"
+    assert file_bytes(*files_in(root / ".env")) == b"x"
     with pytest.raises(InvalidInputError, match="missing: there is no such file"):
         list(files_in(root / "missing"))

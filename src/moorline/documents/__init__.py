@@ -2,6 +2,6 @@
 
 from moorline.documents.document import Document, Mark, headings
 from moorline.documents.folders import files_in
-from moorline.documents.reading import read_document, read_file
+from moorline.documents.reading import read_document
 
-__all__ = ["Document", "Mark", "files_in", "headings", "read_document", "read_file"]
+__all__ = ["Document", "Mark", "files_in", "headings", "read_document"]

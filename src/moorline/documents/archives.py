@@ -16,11 +16,16 @@ _ENCRYPTED = 0x1
 
 @contextmanager
 def open_archive(stream: IO[bytes]) -> Iterator[ZipFile]:
+    with reading_archive(), ZipFile(stream) as archive:
+        if len(archive.infolist()) > ARCHIVE_MEMBERS:
+            raise LimitError(f"an archive may hold at most {ARCHIVE_MEMBERS:,} files")
+        yield archive
+
+
+@contextmanager
+def reading_archive() -> Iterator[None]:
     try:
-        with ZipFile(stream) as archive:
-            if len(archive.infolist()) > ARCHIVE_MEMBERS:
-                raise LimitError(f"an archive may hold at most {ARCHIVE_MEMBERS:,} files")
-            yield archive
+        yield
     except (BadZipFile, EOFError, zlib.error):
         raise InvalidInputError("it is truncated or damaged") from None
     except NotImplementedError:

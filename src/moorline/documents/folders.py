@@ -1,7 +1,7 @@
 """Which files of a folder are worth reading."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from moorline.errors import InvalidInputError
@@ -43,9 +43,13 @@ def files_in(path: str | os.PathLike[str]) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if name not in unwanted and name[0] != ".")
         for name in sorted(names):
             file = Path(folder, name)
-            if name.startswith((".", "~$")) or name.lower().endswith(_NOT_MATERIAL):
-                continue
-            if file.is_file() and file.resolve().is_relative_to(inside):
+            if is_material([name]) and file.is_file() and file.resolve().is_relative_to(inside):
                 yield file
     # Reading one of these fails and names the cause, where leaving it out would say nothing.
     yield from (Path(error.filename) for error in unreadable)
+
+
+def is_material(parts: Sequence[str]) -> bool:
+    """Whether a file is worth reading, going by the names of its folders and its own."""
+    unwanted = any(part.startswith((".", "~$")) or part in _DEPENDENCIES for part in parts)
+    return not (unwanted or parts[-1].lower().endswith(_NOT_MATERIAL))

@@ -62,11 +62,8 @@ def read_document(name: str, data: bytes) -> Document:
         return document
 
 
-def read_file(path: Path) -> Document:
-    return read_document(str(path), file_bytes(path))
-
-
 def file_bytes(path: Path) -> bytes:
+    """A file's content, or as much as `read_document` needs to refuse it as too large."""
     with naming(str(path)), path.open("rb") as file:
         return file.read(min(path.stat().st_size, DOCUMENT_BYTES) + 1)
 

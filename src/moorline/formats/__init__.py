@@ -1,1 +1,49 @@
-"""Import and export."""
+"""Import of chat exports and documents, and export of sessions."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from moorline.engine import Engine
+from moorline.formats.exporting import CURRENT, FORMATS, Export, export
+from moorline.formats.importing import Importer
+from moorline.formats.merging import Merger
+from moorline.formats.report import Imported, NothingImportedError, Progress, Report, Skipped
+from moorline.formats.sources import Given, Upload
+from moorline.settings import LOCAL_OWNER
+from moorline.shelf import Shelf
+
+__all__ = [
+    "CURRENT",
+    "FORMATS",
+    "Export",
+    "Imported",
+    "NothingImportedError",
+    "Progress",
+    "Report",
+    "Skipped",
+    "Upload",
+    "export",
+    "import_files",
+]
+
+
+def import_files(
+    engine: Engine,
+    paths: Given | Iterable[Given],
+    *,
+    owner: str = LOCAL_OWNER,
+    user: str = "",
+    project: str = "",
+    into: Shelf | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Report:
+    """Bring in files, folders, archives and uploads.
+
+    Each conversation becomes a session, and documents go to `into`. What cannot be read is
+    in the report; if that is everything, `NothingImportedError` is raised.
+    """
+    runtime = engine.runtime
+    merger = Merger(runtime.replicas, owner, user, project)
+    given = [paths] if isinstance(paths, str | os.PathLike | Upload) else paths
+    with runtime.worker.giving_way():
+        return Importer(merger, runtime.store.vault, into, progress).run(given)

@@ -1,0 +1,162 @@
+"""Walks through the files of an import. One that cannot be read does not stop the others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import PurePath
+from typing import IO, Any
+
+from moorline.documents.archives import open_archive
+from moorline.documents.reading import DOCUMENT_BYTES, naming
+from moorline.errors import InvalidInputError
+from moorline.formats.merging import Merger
+from moorline.formats.readers import reader_for
+from moorline.formats.records import records_in
+from moorline.formats.report import NothingImportedError, Progress, Report, Skipped, counted
+from moorline.formats.sources import Given, Source, Upload, members_of, sources_of
+from moorline.shelf import Shelf
+from moorline.store.vault import Vault
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_OFFICE = (".docx", ".xlsx", ".pptx", ".odt", ".epub")
+_JSON = (".json", ".jsonl", ".ndjson", ".canvas")
+_RECORDS_TO_TELL = 100
+_HOMELESS = "it is not a chat export; to add it as a document, name a session or knowledge base"
+_UNKNOWN = (
+    "it holds no conversation from ChatGPT, Claude, Open WebUI or Moorline, "
+    "and no OpenAI messages, ShareGPT or JSON Canvas"
+)
+
+
+class Importer:
+    def __init__(
+        self,
+        merger: Merger,
+        vault: Vault,
+        into: Shelf | None,
+        progress: Callable[[Progress], object] | None,
+    ) -> None:
+        self._merger = merger
+        self._vault = vault
+        self._into = into
+        self._progress = progress
+        self._report = Report()
+        self._fraction: Callable[[], float] = lambda: 0.0
+
+    def run(self, given: Iterable[Given]) -> Report:
+        report, sources = self._report, list[Source]()
+        for one in given:
+            with self._skipping(one.name if isinstance(one, Upload) else str(one)):
+                found = list(sources_of(one))
+                if not found:
+                    raise InvalidInputError("the folder holds no chats or documents")
+                sources += found
+        done, total = 0, sum(source.size for source in sources) or 1
+        for source in sources:
+            with self._skipping(source.name), source.open() as stream:
+                self._fraction = _position_in(stream, done, total)
+                self._read(source, stream, nested=False)
+            done += source.size
+            self._tell(source.name, done / total)
+        if not (report.conversations or report.documents or report.unchanged):
+            raise NothingImportedError(report)
+        return report
+
+    def _read(self, source: Source, stream: IO[bytes], *, nested: bool) -> None:
+        start = stream.read(4096)
+        stream.seek(0)
+        suffix = PurePath(source.name).suffix.lower()
+        if start.startswith(_ZIP) and suffix not in _OFFICE:
+            if nested:
+                raise InvalidInputError("it is an archive inside an archive; unpack the outer one")
+            self._read_archive(source, stream)
+            return
+        is_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
+        if (is_json or suffix in _JSON) and self._read_chats(source, stream, suffix in _JSON):
+            return
+        if not self._into:
+            raise InvalidInputError(_UNKNOWN if suffix in _JSON else _HOMELESS)
+        stream.seek(0)
+        data = stream.read(min(source.size, DOCUMENT_BYTES) + 1)
+        try:
+            node, changed = self._into.put_document(source.title, data, source=source.origin)
+        except InvalidInputError as error:
+            raise InvalidInputError(str(error).removeprefix(f"{source.title}: ")) from None
+        (self._report.documents if changed else self._report.unchanged).append(source.name)
+        for warning in node.metadata.get("warnings", ()):
+            self._report.warnings.append(f"{source.name}: {warning}")
+
+    def _read_archive(self, source: Source, stream: IO[bytes]) -> None:
+        with open_archive(stream) as archive:
+            members = members_of(archive, source)
+            if not members:
+                raise InvalidInputError("the archive holds no chats or documents")
+            for member in members:
+                with self._skipping(member.name), member.open() as inner:
+                    self._read(member, inner, nested=True)
+                self._tell(member.name, self._fraction())
+
+    def _read_chats(self, source: Source, stream: IO[bytes], claims_json: bool) -> bool:
+        """False if the file turns out to be something else, such as a package's manifest."""
+        records, first = records_in(stream), []
+        for record in records:
+            first.append(record)
+            if reader_for(record, self._vault):
+                break
+            if len(first) == _RECORDS_TO_TELL:
+                return False
+        else:
+            errors = [record for record in first if isinstance(record, InvalidInputError)]
+            if errors and claims_json:
+                raise errors[0]
+            return False
+        for number, record in enumerate(chain(first, records), 1):
+            if isinstance(record, InvalidInputError):
+                self._report.skipped.append(Skipped(source.name, str(record)))
+                continue
+            with self._skipping(source.name, _item(number, record)):
+                self._merge(source, record)
+            self._tell(source.name, self._fraction())
+        return True
+
+    def _merge(self, source: Source, record: Any) -> None:
+        read = reader_for(record, self._vault)
+        conversation = read(record) if read else None
+        if not conversation or not (conversation.nodes or conversation.session):
+            raise InvalidInputError("it has no messages")
+        if conversation.format == "canvas":
+            conversation.title = PurePath(source.name).stem
+        imported = self._merger.merge(conversation, source.name)
+        self._report.conversations.append(imported)
+        if imported.status != "unchanged":
+            self._report.left_out += conversation.left_out
+        if conversation.locked:
+            self._report.warnings.append(
+                f"{source.name}: {imported.name}: placeholders remain in "
+                f"{counted(conversation.locked, 'text')} sealed with another store's key; import "
+                "into a store with that key, or export with the sensitive values revealed"
+            )
+
+    @contextmanager
+    def _skipping(self, file: str, item: str = "") -> Iterator[None]:
+        try:
+            with naming(file):
+                yield
+        except InvalidInputError as error:
+            # A named error has been named once more on its way here.
+            reason = str(error).removeprefix(f"{file}: ").removeprefix(f"{file}: ")
+            self._report.skipped.append(Skipped(file, reason, item))
+
+    def _tell(self, file: str, fraction: float) -> None:
+        if self._progress:
+            counts = len(self._report.conversations), len(self._report.documents)
+            self._progress(Progress(file, fraction, *counts))
+
+
+def _item(number: int, record: object) -> str:
+    title = isinstance(record, dict) and (record.get("title") or record.get("name"))
+    return f"conversation {number}" + (f" ({title!s:.60})" if title else "")
+
+
+def _position_in(stream: IO[bytes], done: int, total: int) -> Callable[[], float]:
+    return lambda: (done + stream.tell()) / total

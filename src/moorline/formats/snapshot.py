@@ -1,0 +1,117 @@
+"""A session as it stood at one moment, which is all that a writer sees."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from moorline.graph.messages import calls_of, is_text, parts_of
+from moorline.graph.node import Edge, Node
+from moorline.store.catalog import SessionInfo
+
+_TITLE_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    info: SessionInfo
+    nodes: list[Node]
+    """In order of arrival, tombstones included."""
+    edges: list[Edge]
+    focus: str | None = None
+    """The end of the only path that is wanted."""
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.info.title or opening_of(self.nodes) or self.info.name).split())
+
+    @cached_property
+    def messages(self) -> dict[str, Node]:
+        """Those not deleted, each under its nearest ancestor that is not."""
+        kept: dict[str, Node] = {}
+        for node in self.nodes:
+            if node.kind == "message" and not node.deleted:
+                kept[node.id] = replace(node, parent=self._nearest[node.parent])
+        return kept
+
+    @cached_property
+    def _nearest(self) -> dict[str | None, str | None]:
+        nearest: dict[str | None, str | None] = {None: None}
+        for node in self.nodes:
+            nearest[node.id] = nearest[node.parent] if node.deleted else node.id
+        return nearest
+
+    @property
+    def materials(self) -> list[Node]:
+        return [] if self.focus else [n for n in self.nodes if n.is_material and not n.deleted]
+
+    def branches(self) -> list[list[Node]]:
+        """The current path, then what each other path adds to those before it."""
+        ends = [self._nearest[self.focus or self.info.head]]
+        if not self.focus:
+            inner = {node.parent for node in self.messages.values()}
+            leaves = [node_id for node_id in self.messages if node_id not in inner]
+            ends += leaves
+        waiting = dict(self.messages)
+        branches = []
+        for end in ends:
+            branch = []
+            while end and (node := waiting.pop(end, None)):
+                branch.append(node)
+                end = node.parent
+            branches.append(branch[::-1])
+        return [branch for branch in branches if branch]
+
+    def path_to(self, node: Node) -> list[Node]:
+        path = [node]
+        while parent := path[-1].parent:
+            path.append(self.messages[parent])
+        return path[::-1]
+
+    def masked(self, mask: Callable[[Any], Any]) -> Self:
+        info = replace(self.info, name=mask(self.info.name), title=mask(self.info.title))
+        nodes = [replace(node, **mask(text_fields(node))) for node in self.nodes]
+        return replace(self, info=info, nodes=nodes)
+
+
+def text_fields(node: Node) -> dict[str, Any]:
+    """The fields in which a user's words, and so sensitive values, can be."""
+    fields = {
+        "message": node.message,
+        "title": node.title,
+        "tags": list(node.tags),
+        "source": node.source,
+        "metadata": dict(node.metadata),
+    }
+    return {name: value for name, value in fields.items() if value or name == "message"}
+
+
+def opening_of(nodes: Iterable[Node]) -> str:
+    """How the user began, which stands in for a title."""
+    said = (node.content for node in nodes if node.role == "user")
+    words = " ".join(next(filter(None, said), "")[:1000].split())
+    return words if len(words) <= _TITLE_CHARACTERS else f"{words[:_TITLE_CHARACTERS]}…"
+
+
+def heading_of(node: Node) -> str:
+    name = " ".join((node.name or node.title).split())
+    return node.role.capitalize() + (f": {name}" if name else "")
+
+
+def body_of(node: Node) -> str:
+    """What a node says, as Markdown."""
+    if node.kind == "code":
+        return fenced(node.content, str(node.metadata.get("language", "")))
+    if node.role in ("tool", "function"):
+        return fenced(node.content)
+    pieces = [p["text"] if is_text(p) else f"[{p.get('type')}]" for p in parts_of(node.message)]
+    for call in calls_of(node.message):
+        pieces.append(fenced(json.dumps(call.get("function", call), ensure_ascii=False), "json"))
+    return "\n\n".join(pieces)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}{re.sub(r'[^a-zA-Z0-9+#-]', '', language)}\n{text.rstrip()}\n{fence}"
