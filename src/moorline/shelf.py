@@ -203,6 +203,7 @@ class Shelf:
             "fingerprint": fingerprint,
             "marks": document.marks,
             "language": document.language,
+            "warnings": list(document.warnings),
         }
         node = material_node(document.kind, "", title=name, source=source)
         node = replace(node, message={"content": document.text}, metadata=metadata)
