@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from moorline import InvalidInputError
+from moorline import InvalidInputError, StoreError
 from moorline.formats import CURRENT, FORMATS, NothingImportedError, Upload, export, import_files
 from tests.formats.samples import said, upload
 
@@ -55,6 +55,13 @@ def test_another_key_gets_placeholders_unless_values_are_revealed(chat, open_eng
     assert "another store's key" in str(report)
     copy, report = imported(open_engine("third.db"), export(chat, reveal=True))
     assert (copy.path()[-1].content, report.warnings) == (f"我的电话是{PHONE}", [])
+
+
+def test_with_its_key_missing_a_store_does_not_export_less_than_it_seems_to(chat, open_engine):
+    locked = open_engine("first.db").open(chat.id)
+    with pytest.raises(StoreError, match="would lose sealed values"):
+        export(locked)
+    assert export(locked, reveal=True).masked == export(locked, "markdown").masked == 1
 
 
 def test_an_unrelated_session_with_the_same_name_is_left_alone(chat, engine):

@@ -241,6 +241,12 @@ def test_documents_go_to_their_shelf_and_bad_files_stop_nothing(engine, tmp_path
     assert len(import_files(engine, given[2], into=wiki).unchanged) == 2
 
 
+def test_scanned_pages_among_readable_ones_are_reported(engine):
+    file = Upload("lease.pdf", pdf(["Rent is due monthly.", PICTURE]))
+    report = import_files(engine, file, into=engine.session("home"))
+    assert report.warnings == ["lease.pdf: pages that are only pictures were not read: 2"]
+
+
 def test_a_bad_conversation_costs_only_itself(engine):
     looped, misdated = chatgpt("loop"), claude()
     looped["mapping"]["root"]["parent"] = "porto"
@@ -255,7 +261,7 @@ def test_a_bad_conversation_costs_only_itself(engine):
     ]
     report = import_files(engine, Upload("cut.json", json.dumps(records).encode()[:-200]))
     assert len(report.conversations) == len(engine.sessions()) == 1
-    causes = ["(Blank): it has no", "own ancestor", "YYYY-MM-DD", "should be text", "truncated"]
+    causes = ["('Blank'): it has no", "own ancestor", "YYYY-MM-DD", "should be text", "truncated"]
     for skip, cause in zip(report.skipped, causes, strict=True):
         assert cause in str(skip)
 

@@ -155,7 +155,7 @@ class Importer:
 
 def _item(number: int, record: object) -> str:
     title = isinstance(record, dict) and (record.get("title") or record.get("name"))
-    return f"conversation {number}" + (f" ({title!s:.60})" if title else "")
+    return f"conversation {number}" + (f" ({str(title)[:60]!r})" if title else "")
 
 
 def _position_in(stream: IO[bytes], done: int, total: int) -> Callable[[], float]:

@@ -14,6 +14,7 @@ from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.live.replicas import Replicas
 from moorline.store.catalog import SessionInfo, label
+from moorline.text.tokens import well_formed
 
 
 class Merger:
@@ -59,7 +60,7 @@ class Merger:
             format=conversation.format,
             session_id=replica.info.id,
             name=replica.info.name,
-            title=replica.info.title or opening_of(conversation.nodes),
+            title=well_formed(replica.info.title or opening_of(conversation.nodes)),
             status="new" if is_new else "extended" if wanted else "unchanged",
             messages=sum(node.kind == "message" and not node.deleted for node in wanted),
             nodes=sum(not node.deleted for node in wanted),
@@ -129,7 +130,8 @@ def _add(editor: Editor, conversation: Conversation, wanted: Sequence[Node]) -> 
         if edge.relation not in LINKS or not any(graph[end].deleted for end in ends):
             editor.link(edge.source, edge.target, edge.relation, edge.at)
     if was_empty and conversation.session:
-        state = ("archived", "active", "next_topic", "progress")
+        state: tuple[str, ...] = ("archived", "active", "next_topic", "progress")
+        state += tuple(n for n in ("title", "project", "knowledge") if not getattr(before, n))
         editor.update(
             head=conversation.head, **{name: conversation.session[name] for name in state}
         )

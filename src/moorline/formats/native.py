@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, Base64Bytes, BaseModel, Field, FiniteFloat, ValidationError
 
 from moorline import limits
-from moorline.errors import InvalidInputError
+from moorline.errors import InvalidInputError, StoreError
 from moorline.formats.conversation import Conversation, Record, get, objects
 from moorline.formats.snapshot import Snapshot, text_fields
 from moorline.graph.material import are_marks
@@ -88,6 +88,12 @@ class _Seal(BaseModel):
 
 
 def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
+    if not reveal and any(node.locked for snapshot in snapshots for node in snapshot.nodes):
+        raise StoreError(
+            f"this export would lose sealed values: {vault.problem}. To go on with placeholders "
+            "in their place, export with values revealed"
+        )
+
     def packed(text: dict[str, Any]) -> dict[str, Any]:
         body, sealed = (b"", None) if reveal else vault.seal(text)
         return {**json.loads(body), "sealed": b64encode(sealed).decode()} if sealed else text
