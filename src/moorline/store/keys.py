@@ -34,7 +34,7 @@ def open_vault(database: Database, key: str | None, redact: bool) -> Vault:
     expected = _stored_fingerprint(database)
     try:
         if not key and not expected:
-            _create(file)
+            create_secret(file)
         key = key or (file.read_text(encoding="utf-8-sig").strip() if file.exists() else None)
     except (OSError, UnicodeError) as error:
         raise StoreError(f"cannot use the key file {file}: {error}") from error
@@ -63,11 +63,11 @@ def _stored_fingerprint(database: Database) -> bytes | None:
         return cast(bytes | None, connection.scalar(query))
 
 
-def _create(file: Path) -> None:
+def create_secret(file: Path, prefix: str = "") -> None:
     """Linking a finished file into place lets exactly one of several processes win."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft:
-        draft.write(f"{secrets.token_urlsafe(32)}\n")
+        draft.write(f"{prefix}{secrets.token_urlsafe(32)}\n")
         draft.flush()
         os.fsync(draft.fileno())
         with suppress(FileExistsError):

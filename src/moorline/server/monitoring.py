@@ -1,0 +1,37 @@
+"""Health and metrics. Both are public, and hold nothing of any user's."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from moorline.errors import StoreError
+from moorline.server.state import Shared
+from moorline.store.schema import properties
+
+router = APIRouter(tags=["monitoring"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+@router.get("/health")
+def health(state: Shared) -> Health:
+    """200 while the store can be read, otherwise 503."""
+    try:
+        with state.store.database.read() as connection:
+            connection.execute(select(properties.c.name).limit(1))
+    except StoreError:
+        # The cause names the database, which is not for everyone to read.
+        raise StoreError("The store cannot be read. `moorline doctor` says why.") from None
+    return Health(status="ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(state: Shared) -> Response:
+    """This process's figures, for Prometheus."""
+    return Response(generate_latest(state.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,114 @@
+"""Where requests go: the endpoint in the settings, or the one chosen on the page since."""
+
+import ipaddress
+import socket
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from moorline.engine import Engine
+from moorline.errors import InvalidInputError, ModelError
+from moorline.llm import Model
+from moorline.llm.client import DEFAULT_BASE_URL
+from moorline.store import properties
+
+_PROPERTY = "upstream"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    base_url: str | None
+    """As the user gave it. None means OpenAI's."""
+    model: str | None
+    key: str = field(default="", repr=False)
+
+    @property
+    def url(self) -> str:
+        return (self.base_url or DEFAULT_BASE_URL).strip().rstrip("/")
+
+
+class Upstream:
+    """Each use reads the store, so that all server processes agree. Its methods block."""
+
+    def __init__(self, engine: Engine) -> None:
+        settings = engine.settings
+        self._runtime = engine.runtime
+        self._configured = Endpoint(
+            settings.upstream, settings.model, settings.api_key.get_secret_value()
+        )
+        self._in_use = self._configured
+        self.listening: tuple[str, int] | None = None
+        """This server's own address, once it is bound."""
+
+    def current(self) -> Endpoint:
+        saved = properties.load_property(self._runtime.store, _PROPERTY)
+        # The later choice wins: flags and variables that changed since outrank the page.
+        if not saved or saved["replaces"] != self._replaced():
+            return self._configured
+        chosen = Endpoint(saved["base_url"], saved["model"])
+        key = properties.load_upstream_key(self._runtime.store, chosen.url)
+        if key is None:
+            key = self._configured.key if chosen.url == self._configured.url else ""
+        return Endpoint(chosen.base_url, chosen.model, key)
+
+    def proposed(self, base_url: str | None, model: str | None, key: str | None) -> Endpoint:
+        """A checked endpoint. Given no key it has the current one, at the same address only."""
+        base_url, model = ((text or "").strip() or None for text in (base_url, model))
+        current, url = self.current(), Endpoint(base_url, model).url
+        if key is None:
+            key = current.key if url == current.url else ""
+        endpoint = Endpoint(base_url, model, key.strip())
+        try:
+            self.client(endpoint)
+        except ModelError as error:
+            raise InvalidInputError(str(error)) from None
+        if urlsplit(url).username is not None or urlsplit(url).query:
+            raise InvalidInputError("The base URL must hold no password or query. Use the API key.")
+        self.refuse_loop(endpoint)
+        return endpoint
+
+    def save(self, base_url: str | None, model: str | None, key: str | None) -> None:
+        store, endpoint = self._runtime.store, self.proposed(base_url, model, key)
+        configured = (self._configured.url, self._configured.key)
+        # A key from the environment stays there, and is not copied into a file.
+        inherited = (endpoint.url, endpoint.key) == configured or (not endpoint.key and key is None)
+        properties.save_upstream_key(store, endpoint.url, None if inherited else endpoint.key)
+        chosen = {"base_url": endpoint.base_url, "model": endpoint.model}
+        properties.save_property(store, _PROPERTY, chosen | {"replaces": self._replaced()})
+
+    def client(self, endpoint: Endpoint, name: str | None = None) -> Model:
+        settings = self._runtime.settings
+        name = name or endpoint.model or ""
+        return Model(name, endpoint.url, endpoint.key, settings.timeout, window=settings.window)
+
+    def refuse_loop(self, endpoint: Endpoint) -> None:
+        if self.listening and _leads_to(endpoint.url, *self.listening):
+            raise InvalidInputError(
+                f"The upstream, on port {self.listening[1]}, is Moorline itself. Give the model "
+                "provider's address with --upstream; OPENAI_BASE_URL is read when that is absent."
+            )
+
+    def _replaced(self) -> str:
+        configured = ascii((self._configured.url, self._configured.model))
+        return self._runtime.store.vault.digest(b"upstream:" + configured.encode()).hex()
+
+
+def _leads_to(url: str, host: str, port: int) -> bool:
+    with suppress(OSError, ValueError):
+        parts = urlsplit(url)
+        if (parts.port or {"http": 80, "https": 443}.get(parts.scheme)) != port:
+            return False
+        for family, _, _, _, (address, *_) in socket.getaddrinfo(parts.hostname, port):
+            if address == host or ipaddress.ip_address(address).is_unspecified:
+                return True
+            if ipaddress.ip_address(host).is_unspecified and _is_ours(family, str(address)):
+                return True
+    return False
+
+
+def _is_ours(family: socket.AddressFamily, address: str) -> bool:
+    """Only an address of this machine can be bound."""
+    with suppress(OSError), socket.socket(family) as probe:
+        probe.bind((address, 0))
+        return True
+    return False
