@@ -91,7 +91,7 @@ def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nomina
     start, floor = max(min(start, floor), limit), max(floor, limit)
     same = holder and holder.cut and window.depths[start : start + 1].tolist() == [holder.cut.start]
     floor = floor if policy.evict != "never" else start
-    demand = Demand(window.cost(floor), window.cost(start))
+    demand = Demand(window.cost(floor), window.cost(start), window.loop_cost)
     floor = floor if demand.need <= budget // 2 else len(window.depths)
     why = "in the current topic"
     return Plan(window, start, demand, why, floor, cut_holder=holder if same else None)
@@ -128,7 +128,9 @@ def _after_shift(frame: Frame, policy: Policy, drift: "Drift", budget: int, most
     earlier = window.cost(last_exchange) - window.loop_cost
     need = window.loop_cost + min(earlier, int(budget * _SHARE_KEPT_IN_DOUBT))
     want = min(window.cost(start), most + window.loop_cost)
-    return Plan(window, start, Demand(need, want), why, len(window.depths), shifted=True)
+    return Plan(
+        window, start, Demand(need, want, window.loop_cost), why, len(window.depths), shifted=True
+    )
 
 
 def _with_last_exchanges(frame: Frame, policy: Policy, depths: Seqs, rounds: int) -> Seqs:

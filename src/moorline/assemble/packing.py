@@ -51,7 +51,7 @@ class Packer:
             and plan.demand.want <= self.budget
         ):
             self._adopt(plan, history=not plan.covers_path)
-            beside = allot(policy, self._demands | {"window": Demand(0, 0)}, self.budget)
+            beside = allot(policy, self._beside_window, self.budget)
             beside["recall"] = min(beside["recall"], self._demands["recall"].need)
             self._whole = (
                 not self.overview and plan.demand.want + sum(beside.values()) <= self.budget
@@ -72,7 +72,7 @@ class Packer:
         self._memories = standing_memories(view, shown)
         tasks = self._memories["task"] if not history else view.around.standing["task"]
         recalled = recall_size(self._found, self.request.snippets, self._floor, kept)
-        strong = recall_size(self._found, self.request.snippets, max(STRONG, self._floor), kept)
+        strong = recall_size(self._found, self.request.snippets, max(STRONG, self._floor), shown)
         self._demands = {
             "task": demand_of(memory.node for memory in tasks),
             "pins": demand_of(node for node in visible_pins(view) if node.seq not in kept),
@@ -82,6 +82,10 @@ class Packer:
             "window": plan.demand,
             "recall": Demand(recalled if plan.shifted else strong, recalled),
         }
+
+    @property
+    def _beside_window(self) -> dict[Layer, Demand]:
+        return {**self._demands, "window": Demand(0, 0)}
 
     @property
     def _floor(self) -> float:
@@ -94,7 +98,7 @@ class Packer:
         self.notes = []
         if self.overview:
             self._put_overview(draft, *self.overview, budget)
-        demands = self._demands | {"window": Demand(0, 0)} if self._whole else self._demands
+        demands = self._beside_window if self._whole else self._demands
         window = min(plan.demand.want, budget) if self._whole else 0
         allowed = allot(policy, demands, end - draft.spent, taken=window)
         allowed["window"] += window

@@ -150,6 +150,8 @@ class Demand:
 
     need: int
     want: int
+    past_share: int = 0
+    """How much it may have even where that is more than its maximum share."""
 
 
 def allot(
@@ -162,7 +164,8 @@ def allot(
         allowed[share.layer] = min(demands[share.layer].need, int(share.min * budget), left)
         left -= allowed[share.layer]
     for share in policy.layers:
-        most = min(demands[share.layer].want, int(share.max * budget))
+        demand = demands[share.layer]
+        most = min(demand.want, max(int(share.max * budget), demand.past_share))
         more = min(max(most - allowed[share.layer], 0), left)
         allowed[share.layer] += more
         left -= more

@@ -94,7 +94,7 @@ class Window:
 
     def _shortened_exchange(self, draft: Draft, start: int, tokens: int) -> tuple[list[Piece], int]:
         """The last question and its final answer, without the calls between them."""
-        depths = self.depths[[start, self._loop_start - 1]]
+        depths = self.depths.take([start, self._loop_start - 1])
         nodes = self._path.graph.select(set(self._path.seqs[depths].tolist()))
         nodes = [node for node in deliverable(nodes) if not calls_of(node.message)]
         shares = fair_shares([node.tokens for node in nodes], tokens)
@@ -107,7 +107,7 @@ class Window:
         return pieces, sum(shares)
 
     def _start_from(self, index: int) -> int:
-        return int(self._starts[min(self._starts.searchsorted(index), len(self._starts) - 1)])
+        return int(self._starts[self._starts.searchsorted(min(index, len(self.depths)))])
 
 
 def _rounded_up(tokens: int, batch: int) -> int:

@@ -1,0 +1,82 @@
+import pytest
+
+from moorline import Snippet
+from tests.prompts import small_talk, text
+
+CLAUSES = {
+    "Payment": "Invoices are payable within forty-five days of receipt.",
+    "Termination": "Either party may terminate with ninety days of written notice.",
+    "Liability": "Liability is capped at the fees paid in the previous year.",
+}
+
+
+def contract(padding=40):
+    filler = "The parties acknowledge the schedules and annexes hereto. " * padding
+    return "\n\n".join(f"# {name}\n\n{filler}\n\n{rule}" for name, rule in CLAUSES.items())
+
+
+def test_a_knowledge_base_serves_many_users_with_numbered_passages(engine):
+    engine.knowledge("legal").add_document("contract.md", contract())
+    one, other = (engine.session("chat", user=user, knowledge="legal") for user in "ab")
+    one.add("user", "Our secret notice plan is heron.")
+    context = other.context("How much written notice to terminate?", budget=600)
+    assert CLAUSES["Termination"] in text(context) and "heron" not in text(context)
+    assert any(
+        item.source == "contract.md > Termination" and item.citation for item in context.trace.items
+    )
+    assert "heron" not in text(
+        engine.session("chat", owner="x", knowledge="legal").context("notice?")
+    )
+
+
+def test_adding_a_file_again_replaces_it_and_no_cached_prompt_is_stale(engine, tmp_path):
+    folder, base = tmp_path / "wiki", engine.knowledge("wiki")
+    folder.mkdir()
+    (folder / "bad.txt").write_bytes(b"\xff\xfe\xfa")
+    (folder / "wifi.md").write_text("The office wifi password is heron.")
+    chat = engine.session("chat", knowledge="wiki")
+    added = base.add_files(folder)
+    assert len(added.documents) == 1 and "bad.txt" in added.skipped[0]
+    assert "heron" in text(chat.context("What is the wifi password?"))
+    version = base.info.version
+    assert len(base.add_files(folder).unchanged) == 1 and base.info.version == version
+    (folder / "wifi.md").write_text("The office wifi password is otter.")
+    base.add_files(folder)
+    prompt = text(chat.context("What is the wifi password?"))
+    assert "otter" in prompt and "heron" not in prompt and len(base.nodes()) == 1
+
+
+def test_a_linked_document_past_its_share_gives_its_relevant_passages(chat):
+    document = chat.add("doc", contract(200))
+    context = chat.context("What is the cap on liability?", links=[document.id], budget=700)
+    assert CLAUSES["Liability"] in text(context) and "(excerpt)" in text(context)
+
+
+@pytest.mark.parametrize("question", ["Summarise this contract", "帮我总结一下这份合同"])
+def test_a_whole_document_question_gets_all_of_it_or_says_how_much(open_engine, question):
+    chat = open_engine(window=100_000).session("chat")
+    chat.add_document("contract.md", contract(400))
+    whole = chat.context(question)
+    assert whole.tokens > 8000 and all(rule in text(whole) for rule in CLAUSES.values())
+    part = chat.context(question, budget=2000)
+    assert all(name in text(part) for name in CLAUSES) and "%" in text(part)
+    assert "% of it is shown" in part.trace.notes[-1]
+
+
+def test_a_question_about_one_clause_or_the_chat_is_not_about_the_whole(chat):
+    chat.add_document("contract.md", contract(400))
+    for question in "Summarise the termination notice period", "Summarise our conversation":
+        assert not chat.context(question).trace.notes
+
+
+def test_snippets_and_a_retriever_are_budgeted_traced_and_cited(open_engine, upstream):
+    def retrieve(query):
+        return [Snippet(f"Looked up: {query}", title="catalogue"), "filler " * 5000]
+
+    chat = open_engine(retriever=retrieve, upstream=upstream.url, model="mock").session("chat")
+    chat.extend(small_talk(3))
+    upstream.script("It costs nine [2].")
+    reply = chat.ask("Price of the lamp?", snippets=["Lamps are on sale."], budget=500)
+    assert "Lamps are on sale." in text(reply.context) and reply.context.trace.left >= 0
+    assert [item.source for item in reply.citations] == ["catalogue"]
+    assert chat.prompt(reply.id).messages == upstream.requests[-1].messages
