@@ -59,6 +59,7 @@ ADDED = [
     ("I live in Paris.", "My sister lives in Rome."),
     ("The hotel budget is $900.", "The flight budget is $400."),
     ("The app must support iOS 15.", "The app must also support iOS 16."),
+    ("My order number is A-100.", "My order number is B-200."),
     ("Never use emojis.", "From now on never use semicolons."),
     ("We decided to use MySQL.", "We decided to use React."),
     ("我是一名老师。", "我也是一名作家。"),

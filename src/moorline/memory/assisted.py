@@ -4,20 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from moorline.drift.cues import VAGUE_TERMS
 from moorline.llm import Model
 from moorline.memory.asking import ask, record
-from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, Finding, gist, numbers
-from moorline.memory.clauses import LONGEST_FACT, Clause
+from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, Finding, denies, gist, numbers
+from moorline.memory.clauses import LONGEST_FACT, Clause, is_fleeting
 from moorline.memory.facts import Turn
 from moorline.memory.ledger import Known
 from moorline.memory.summary import Round, entry
 from moorline.memory.task import Intent
+from moorline.text.terms import fold
 from moorline.text.tokens import fitting_length, o200k
 
 BATCH = 20
 """Messages in one request. With the sizes below, a request and its reply fit in 4,096 tokens."""
 _TEXT_TOKENS, _KNOWN_TOKENS, _REPLY_TOKENS = 1600, 600, 600
 _MOST_ITEMS = 8
+_READ = 4000
 
 _T = TypeVar("_T")
 _STRING, _NUMBER = {"type": "string"}, {"type": "integer"}
@@ -63,15 +66,15 @@ class _Item:
 
 def propose_facts(model: Model, turns: Sequence[Turn], known: Sequence[Known]) -> Proposals:
     # The model sees only the user's own words, so it cannot take facts from anything else.
-    shown = [(turn, _own_words(turn)) for turn in turns]
+    shown = [(turn, _own_words(turn)) for turn in turns if any(map(_may_matter, turn.clauses))]
     found = Proposals()
     categories = (*FACT_CATEGORIES, *_TASK_MOVES)
     for item in _items(model, _FACTS, "known", shown, known, categories):
         seq, clause = item.turn.node.seq, _clause_of(item)
         if item.category in _TASK_MOVES:
-            if item.borne_out and clause and not clause.claim and clause.mood != "doubts":
+            if item.borne_out and clause and _may_matter(clause):
                 found.intents[seq] = _intent(item)
-        elif not item.borne_out or (clause and clause.mood == "states" and not clause.claim):
+        elif not item.borne_out or (clause and clause.mood == "states" and _may_matter(clause)):
             old = item.replaces.claim if item.replaces else None
             claim = Claim(
                 status="active" if item.borne_out else "uncertain",
@@ -96,7 +99,7 @@ def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
         clause = _clause_of(item)
         if item.borne_out and item.turn.by_user:
             fitting = "asks" if item.category == "open_question" else "states"
-            if not clause or clause.claim or clause.mood != fitting:
+            if not clause or clause.mood != fitting or not _may_matter(clause):
                 continue
         claim = entry(item.category, item.quote, item.text)
         claim = replace(claim, status="active" if item.borne_out else "uncertain")
@@ -106,6 +109,13 @@ def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
         new.entries.append(Finding(claim, tuple(sources)))
         if item.borne_out and item.replaces:
             new.settled[item.replaces.node.id] = item.turn.node
+
+
+def _may_matter(clause: Clause) -> bool:
+    """Whether it says something lasting that the rules have not taken already."""
+    if clause.claim or clause.mood == "doubts" or is_fleeting(clause.text):
+        return False
+    return len(gist(clause.text) - VAGUE_TERMS) >= 2
 
 
 def _own_words(turn: Turn) -> str:
@@ -169,36 +179,38 @@ def _checked(row: dict[str, Any], turns: Sequence[Turn], known: Sequence[Known])
         value.strip() if isinstance(value := row.get(name), str) else ""
         for name in ("text", "quote", "key")
     )
-    if not text or not quote or max(len(text), len(quote)) > LONGEST_FACT:
-        return
     cited = _numbered(turns, row.get("message"))
     # Models miscount more often than they misquote.
-    source = next((turn for turn in (*cited, *turns) if quote in turn.text), None)
-    if not source:
-        # Words from other messages must not be stored under this one, where deleting misses them.
-        if cited and _is_grounded(text, cited[0].text, 0.3):
-            yield _Item(cited[0], row["category"], key[:40], text, quote, False, None)
+    quoted = next((turn for turn in (*cited, *turns) if quote in turn.text), None)
+    source = quoted or next(iter(cited), None)
+    if not source or not text or not quote or max(len(text), len(quote)) > LONGEST_FACT:
         return
-    old = next(iter(_numbered(known, row.get("replaces"))), None)
-    if old and not _may_replace(source, old):
-        old = None
-    words = f"{source.text[:4000]} {old.claim.key if old else ''}"
-    if not (_is_grounded(text, words, 0.8) and gist(text) & gist(quote)):
+    key = " ".join(fold(key[:40]).split()[:3])
+    rivals = _numbered(known, row.get("replaces")) + [
+        old for old in known if old.claim.sole and old.claim.key == key
+    ]
+    old = next((old for old in rivals if _may_replace(source, old)), None)
+    own = gist(f"{source.text[:_READ]} user 用户 {old.claim.key if old else ''}")
+    # Words from elsewhere must not be stored under this message, where a deletion would miss them.
+    others = [turn.text[:_READ] for turn in turns] + [fact.node.content for fact in known]
+    foreign = gist(" ".join(others)) - own
+    if not quoted:
+        said = gist(f"{text} {quote}")
+        if not said & foreign and 3 * len(said & own) >= len(said):
+            yield _Item(source, row["category"], key, text, quote, False, None)
+        return
+    said = gist(text)
+    faithful = 5 * len(said & own) >= 4 * len(said) and said & gist(quote) and not said & foreign
+    if not (faithful and numbers(text) <= numbers(quote) and denies(text) == denies(quote)):
         text = quote
-    yield _Item(source, row["category"], key[:40].lower(), text, quote, True, old)
-
-
-def _is_grounded(text: str, source: str, share: float) -> bool:
-    said = gist(text) - {"user", "用户"}
-    known = len(said & gist(source[:4000])) >= share * len(said)
-    return bool(said) and known and numbers(text) <= numbers(source[:4000])
+    yield _Item(source, row["category"], key, text, quote, True, old)
 
 
 def _may_replace(turn: Turn, old: Known) -> bool:
     """A wrong replacement loses a true fact, so the two must have something in common."""
     if old.claim.speaker not in ("", turn.node.name):
         return False
-    shared = gist(f"{old.claim.key} {old.node.content}") & gist(turn.text[:4000])
+    shared = gist(f"{old.claim.key} {old.node.content}") & gist(turn.text[:_READ])
     return bool(shared)
 
 
@@ -209,7 +221,8 @@ def _numbered(things: Sequence[_T], number: object) -> list[_T]:
 def _most_relevant(known: Sequence[Known], text: str) -> list[Known]:
     said, room, kept = gist(text), _KNOWN_TOKENS, []
     for old in sorted(known, key=lambda k: (-len(gist(k.node.content) & said), -k.node.seq)):
-        if (room := room - o200k(old.node.content) - 10) < 0:
+        room -= o200k(old.node.content) + 10
+        if room < 0 or not gist(old.node.content) & said:
             break
         kept.append(old)
     return kept

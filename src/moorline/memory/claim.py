@@ -19,6 +19,7 @@ SECTIONS: Final = {
 """Each category of summary entry, and the name of its section."""
 
 _HAN = re.compile("[\u4e00-\u9fff]")
+_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t|不|没", re.I)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _NUMBER = re.compile(
     r"\d+(?:\.\d+)?|[一二两三四五六七八九十百千]+(?=[万千百元块个天岁月号点人字位])"
@@ -99,6 +100,10 @@ def gist(text: str) -> frozenset[str]:
 
 def numbers(text: str) -> frozenset[str]:
     return frozenset(_NUMBER.findall(_THOUSANDS.sub("", fold(text))))
+
+
+def denies(text: str) -> bool:
+    return _DENIAL.search(text) is not None
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:

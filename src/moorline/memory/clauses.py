@@ -41,6 +41,14 @@ def clauses_of(text: str) -> list[Clause]:
     return [clause for sentence in own_sentences(text) for clause in reader.read(sentence)]
 
 
+def is_fleeting(text: str) -> bool:
+    return bool(_grammar_of(text).fleeting.search(text))
+
+
+def _grammar_of(text: str) -> Grammar:
+    return chinese.GRAMMAR if is_chinese(text) else english.GRAMMAR
+
+
 class _Reader:
     """Carries what one clause hands to the next: "Actually, ...", "Remember: ...", a subject."""
 
@@ -51,7 +59,7 @@ class _Reader:
 
     def read(self, sentence: Sentence) -> Iterator[Clause]:
         masked = sentence.masked
-        grammar = chinese.GRAMMAR if is_chinese(masked) else english.GRAMMAR
+        grammar = _grammar_of(masked)
         self._subject = ""
         spans = list(_spans(masked, grammar.joint))
         asked = masked.rstrip("\"')”").endswith(("?", "？"))
@@ -96,7 +104,7 @@ class _Reader:
             if not claim and len(gist(text)) > 1 and not grammar.vague.match(text):
                 value = grammar.tail.sub("", text)
                 claim = Claim(category="constraint", key="rule", text=text, value=value)
-        elif claim and not claim.sole and grammar.fleeting.search(text):
+        elif claim and not claim.sole and is_fleeting(text):
             return None
         if not claim:
             return None

@@ -14,9 +14,14 @@ Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
 
 # Facts under these keys are stances on a thing, and are compared by that thing.
 _STANCES = frozenset({"taste", "preferred", "habit", "only", "rule", "choice", "confirmed"})
+_ONE_OF_MANY = re.compile(
+    r"(?:order|reservation|booking|ticket|tracking|flight|invoice) (?:id|number|code)|[单票]号"
+).search
 _HAS_NUMBER = re.compile(r"[\d一二两三四五六七八九十百千万]").search
 # Neighbours score high too: the default embedder gives 杭州 and 苏州 0.92, two herbs 0.93.
 _SAME_MEANING = 0.95
+RIVALS = 20
+"""How many of the newest facts a new one is compared with by meaning."""
 _TOO_GRAVE_TO_GUESS = ("allergy", "health", "medication")
 
 
@@ -46,9 +51,7 @@ class Meanings:
 
 
 def comparable(new: Claim, old: Claim) -> bool:
-    """Whether two facts are about the same kind of thing, for the same person."""
-    if old.speaker and new.speaker != old.speaker:
-        return False
+    """Whether two facts are about the same kind of thing."""
     if new.key == old.key or (new.key in _STANCES and old.key in _STANCES):
         return True
     if not (new.sole and old.sole and new.key):
@@ -59,8 +62,14 @@ def comparable(new: Claim, old: Claim) -> bool:
     )
 
 
+def handles(claim: Claim) -> frozenset[str]:
+    """Facts that bear on each other share one of these, unless only an embedder can tell."""
+    key = frozenset() if claim.key in _STANCES else claim.subject
+    return claim.gist | key | gist(claim.instead_of)
+
+
 def bearing(new: Claim, old: Claim, meanings: Meanings) -> Bearing:
-    if not comparable(new, old):
+    if old.speaker not in ("", new.speaker) or not comparable(new, old):
         return None
     alike = meanings.alike(new, old)
     if new.negated != old.negated and (alike or new.gist <= old.gist):
@@ -90,6 +99,8 @@ def _under_one_key(new: Claim, old: Claim) -> Bearing:
         return "repeats"
     if new.extra or old.extra:
         return None
+    if new.sole and _ONE_OF_MANY(new.key):
+        return "replaces" if new.changed else None
     if new.sole or (old.gist <= new.gist and old.category == "identity"):
         return "replaces"
     # People hold several roles and allergies at once. A new role is a change only if told as one.

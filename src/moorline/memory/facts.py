@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from moorline.graph.node import Node
-from moorline.memory.claim import Claim, Finding, gist, is_chinese, numbers, overlap
+from moorline.memory.claim import Claim, Finding, denies, gist, is_chinese, numbers, overlap
 from moorline.memory.clauses import LONGEST_FACT, Clause, clauses_of
 from moorline.memory.grammars import pattern
 from moorline.memory.speech import own_sentences
@@ -27,7 +27,6 @@ _WISH = pattern(
     |question|been|heard|excited|glad)\b|['’](?:ll|d)\b|吧$|想|要|帮|请|找|推荐|谢|希望|今天|最好
     |给我|知道|问"""
 )
-_DENIAL = pattern(r"\b(?:not|no|never)\b|n't|不|没")
 _YES = pattern(
     r"""(?:(?:yes|yeah|yep|correct|right|exactly|confirmed|that['’]?s (?:right|correct)|thanks
     |对的?|是的?|没错|确认|正确|嗯+|谢谢)[\s,.!，。！]*)+"""
@@ -77,7 +76,7 @@ class Turn:
         return [
             clause
             for clause in clauses_of(self.text)
-            if len(clause.sentence.text.encode()) < _SHORTEST_COPY
+            if len(clause.sentence.text.encode(errors="replace")) < _SHORTEST_COPY
             or clause.sentence.text not in before
         ]
 
@@ -90,7 +89,7 @@ class Turn:
                 key="confirmed",
                 text=clause.text,
                 quote=clause.text,
-                negated=bool(_DENIAL.search(clause.text)),
+                negated=denies(clause.text),
             )
             for clause in self.clauses
             if clause.mood == "states"

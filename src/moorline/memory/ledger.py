@@ -1,22 +1,25 @@
 """Writes memories onto one branch, merging repeats and letting newer values supersede older."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, memories_given
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
 from moorline.memory.claim import Claim, is_chinese
-from moorline.memory.compare import Meanings, bearing, could_revise
+from moorline.memory.compare import RIVALS, Meanings, bearing, could_revise, handles
 from moorline.memory.dating import dated
 
 _REVISION_REACH = 12
 """How many messages back "make it 6" can point."""
+_PER_HANDLE = 100
 _REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Known:
     """A stored memory, and what it claims."""
 
@@ -60,6 +63,7 @@ class Ledger:
         nodes = graph.select(graph.memories)
         self._rejected = [Claim.of(n) for n in nodes if n.metadata.get("status") == "rejected"]
         self._later = _drawn_below(graph, message) if revisited and message else []
+        self._by_handle: defaultdict[str, dict[str, Known]] | None = None
         self._muted = _muted_above(graph, message)
 
     def standing(self, type: MemoryType, status: str = "active") -> list[Known]:
@@ -82,7 +86,7 @@ class Ledger:
         ) or any(old.quote and old.quote == claim.quote for old in self._rejected)
 
     def write(
-        self, claim: Claim, sources: Sequence[Node], supersedes: Iterable[Known] = ()
+        self, claim: Claim, sources: Sequence[Node], supersedes: Sequence[Known] = ()
     ) -> Known:
         text = claim.text
         if claim.type != "task":  # A task is dated before it is cut to size.
@@ -90,18 +94,19 @@ class Ledger:
         if claim.speaker:
             text = f"{claim.speaker}{'：' if is_chinese(text) else ': '}{text}"
         older = [known.node for known in supersedes]
+        for outdated in supersedes:
+            self._retire(outdated)
         node = self.editor.remember(
             text, claim.metadata, sources=sources, supersedes=[n.id for n in older]
         )
-        for outdated in older:
-            self._standing.pop(outdated.id, None)
-        self._read_repeats_again(older)
+        read_repeats_again(self.editor, {outdated.seq for outdated in older})
         known = self._standing[node.id] = Known(node, claim, tuple(sources))
+        self._index(known)
         return known
 
     def supersede(self, newer: Known, older: Known) -> None:
         self.editor.link(newer.node.id, older.node.id, "supersedes")
-        self._standing.pop(older.node.id, None)
+        self._retire(older)
 
     def admit(self, claim: Claim, sources: Sequence[Node]) -> None:
         """Store a fact drawn from messages, unless it is known, rejected or adds nothing."""
@@ -113,11 +118,12 @@ class Ledger:
             if all(known.claim.text != claim.text for known in self.standing("fact", "uncertain")):
                 self.write(claim, sources)
             return
-        facts = self.standing("fact")
+        facts = self._facts_near(claim)
         claim = self._completed(claim, facts, message)
         twin, amends, outdated, newer = None, False, [], []
-        for known in (*facts, *self._muted, *self.later("fact")):
-            below = known in self._later
+        later = dict.fromkeys(self.later("fact"))
+        for known in (*facts, *self._muted, *later):
+            below = known in later
             if known.node.at > message.at or (below and known.node.at == message.at):
                 relation = bearing(known.claim, claim, self._meanings)
                 if relation == "replaces" or (relation == "repeats" and below):
@@ -139,6 +145,30 @@ class Ledger:
             written = self.write(claim, sources, [*outdated, *filter(None, [twin])])
             for known in newer:
                 self.supersede(known, written)
+
+    def _facts_near(self, claim: Claim) -> list[Known]:
+        """The standing facts that `claim` could bear on, oldest first."""
+        if self._by_handle is None:
+            self._by_handle = defaultdict(dict)
+            for known in self.standing("fact"):
+                self._index(known)
+        newest = filter(_is_active_fact, reversed(self._standing.values()))
+        near = {known.node.id: known for known in islice(newest, RIVALS)}
+        for handle in handles(claim):
+            near.update(islice(reversed(self._by_handle[handle].items()), _PER_HANDLE))
+        if replaced := self._standing.get(claim.replaces):
+            near[claim.replaces] = replaced
+        return sorted(near.values(), key=lambda known: known.node.seq)
+
+    def _index(self, known: Known) -> None:
+        if self._by_handle is not None and _is_active_fact(known):
+            for handle in handles(known.claim):
+                self._by_handle[handle][known.node.id] = known
+
+    def _retire(self, known: Known) -> None:
+        if self._standing.pop(known.node.id, None) and self._by_handle is not None:
+            for handle in handles(known.claim):
+                self._by_handle[handle].pop(known.node.id, None)
 
     def _is_drawn(self, claim: Claim, message: Node) -> bool:
         graph = self.editor.graph
@@ -173,9 +203,6 @@ class Ledger:
         surplus = [pair for pair in pairs if pair[1] == memory.seq][:-_REPEATS_OF_ONE]
         self.editor.note_progress(repeats=[p for p in pairs if p not in surplus][-_REPEATS_KEPT:])
 
-    def _read_repeats_again(self, memories: Sequence[Node]) -> None:
-        read_repeats_again(self.editor, {memory.seq for memory in memories})
-
 
 def read_repeats_again(editor: Editor, memories: set[int]) -> None:
     """Queue the messages that repeated these memories, which no longer speak for them."""
@@ -186,6 +213,10 @@ def read_repeats_again(editor: Editor, memories: set[int]) -> None:
             repeats=[pair for pair in pairs if pair[1] not in memories],
             edited=sorted(messages.union(progress.get("edited", ()))),
         )
+
+
+def _is_active_fact(known: Known) -> bool:
+    return (known.claim.type, known.claim.status) == ("fact", "active")
 
 
 def _drawn_below(graph: Graph, message: Node) -> list[Known]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from moorline.drift.cues import VAGUE_TERMS
 from moorline.llm import Model
 from moorline.memory.asking import ask, record
 from moorline.memory.claim import gist
+from moorline.text.terms import terms
 
 _RECENT, _EXCERPT, _LONGEST = 6, 300, 300
 _INSTRUCTIONS = (
@@ -27,7 +29,10 @@ def rewrite(
     answer = ask(model, _INSTRUCTIONS, data, schema, tokens=120).get("question")
     if not isinstance(answer, str) or len(answer) > 2 * _LONGEST:
         return ""
-    # A rewrite adds words from the conversation. One that adds others is an answer, or babble.
+    # A rewrite keeps the question's words and adds the conversation's. Anything else is babble.
+    asked = frozenset(terms(question)) - VAGUE_TERMS
+    if 2 * len(asked & gist(answer)) < len(asked):
+        return ""
     added = gist(answer) - gist(question)
     borrowed = added & gist(" ".join([*recent, *pending]))
     return " ".join(answer.split()) if borrowed and 2 * len(borrowed) >= len(added) else ""

@@ -17,7 +17,7 @@ from moorline.llm import Model
 from moorline.memory import assisted
 from moorline.memory.asking import is_available
 from moorline.memory.claim import Claim, Finding
-from moorline.memory.compare import Meanings, comparable
+from moorline.memory.compare import RIVALS, Meanings, comparable
 from moorline.memory.facts import Turn, facts_in, turns_of
 from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
 from moorline.memory.summary import Round, merge, summarise
@@ -25,8 +25,6 @@ from moorline.memory.task import LAPSE, Intent, TaskKeeper, intent_of
 from moorline.text.embedding import Embedder
 
 _BATCH, _EDITS = 400, 10
-_RIVALS = 20
-"""How many of the newest facts of its kind a new one is compared with by meaning."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +104,7 @@ def _process(
 ) -> None:
     readings = [_reading(stretch, model) for stretch in to_read]
     rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
-    meanings = Meanings(embedder, _to_compare(to_read, readings))
+    meanings = Meanings(embedder, _to_compare(to_read, readings) if embedder else ())
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
             return  # The next batch reads them afresh.
@@ -153,8 +151,7 @@ def _to_compare(stretches: Sequence[_Stretch], readings: Sequence[_Reading]) -> 
     for stretch, reading in zip(stretches, readings, strict=True):
         earlier = [known.claim for known in stretch.known if known.claim.type == "fact"]
         for claim in (finding.claim for findings, _ in reading for finding in findings):
-            kin = (old for old in reversed(earlier) if comparable(claim, replace(old, speaker="")))
-            if rivals := list(islice(kin, _RIVALS)):
+            if rivals := [old for old in earlier[-RIVALS:] if comparable(claim, old)]:
                 yield from (claim, *rivals)
             earlier.append(claim)
 

@@ -64,7 +64,7 @@ _FILLERS = any_of("""
 
 GRAMMAR = Grammar(
     joint=pattern(
-        rf"""; | [-–—]+ |—|(?<!\bif you),? (?=(?:and|but|so|because|though|although)
+        rf"""; | [-–—]+ |—|(?<!\beven),? (?=(?:and|but|so|because|though|although)
         \ (?:now |these days )?(?:{_PERSON}|{_ASKING}))|, (?!please\W*$)(?=(?:now )?{_PERSON}
         |{_ASKING}
         |and (?:the|he|she|it|an?) |s?he |(?:so|and|but) (?:it|don't|never|always|make)\b|make (?:it
