@@ -15,6 +15,7 @@ import tempfile
 import textwrap
 import time
 import uuid
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -129,8 +130,13 @@ def main():
     parser.add_argument("--pages", type=int, default=100)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        measure_pdf(Path(folder), options.pages)
-        measure_export(Path(folder), options.megabytes, options.chinese)
+        # A process for each, so that neither is charged with the other's memory.
+        for measure, *sizes in (
+            (measure_pdf, options.pages),
+            (measure_export, options.megabytes, options.chinese),
+        ):
+            with ProcessPoolExecutor(1) as process:
+                process.submit(measure, Path(folder), *sizes).result()
 
 
 if __name__ == "__main__":

@@ -85,6 +85,11 @@ def test_html_loses_its_furniture():
     assert located(document) == [("# Refunds", "Refunds", None)]
 
 
+def test_html_lists_keep_their_numbers_and_nesting():
+    page = b'<ol start="9"><li>Rent<ul><li>monthly</li></ul></li><li>Deposit</li></ol>'
+    assert read_document("a.html", page).text == "9. Rent\n   - monthly\n10. Deposit"
+
+
 def test_pdf_passages_keep_page_and_bookmark():
     data = pdf(["Preface\n1 Rent\nDue monthly.", "", "Late fees apply.", PICTURE], [("Rent", 1)])
     document = read_document("lease.pdf", data)

@@ -1,6 +1,7 @@
 """HTML as Markdown, without the parts of a page that are not its content."""
 
 import re
+import textwrap
 import warnings
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
@@ -11,6 +12,14 @@ from moorline.errors import LimitError
 HTML_TAGS = 300_000
 
 _NOT_CONTENT = {"head", "script", "style", "template", "noscript", "svg", "nav", "iframe", "button"}
+
+
+class _Converter(MarkdownConverter):
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """The inherited one counts all earlier items for each, which is slow in a long list."""
+        bullet = f"{el['value']}. " if el.has_attr("value") else "- "
+        indented = textwrap.indent(text.strip(), " " * len(bullet)).lstrip()
+        return indented and f"{bullet}{indented}\n"
 
 
 def markdown_from(html: str) -> str:
@@ -24,9 +33,13 @@ def markdown_from(html: str) -> str:
         image.attrs.pop("src", None)
     for link in page.find_all("a", href=re.compile("^(?!https?:|mailto:)")):
         del link["href"]  # It leads nowhere outside its own site.
-    converter = MarkdownConverter(
+    for ordered in page.find_all("ol"):
+        start = str(ordered.get("start", ""))[:9]
+        items = ordered.find_all("li", recursive=False)
+        for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
+            item["value"] = str(number)
+    converter = _Converter(
         heading_style="atx",
-        bullets="-",
         escape_asterisks=False,
         escape_underscores=False,
         table_infer_header=True,
