@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from moorline.graph.memories import MemoryType, Status
 from moorline.graph.node import Node
+from moorline.text.redaction import find_sensitive
 from moorline.text.terms import fold, terms
 
 FACT_CATEGORIES: Final = ("constraint", "decision", "preference", "identity")
@@ -65,7 +66,13 @@ class Claim:
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return {name: value for name in _STORED if (value := getattr(self, name))}
+        stored = {name: value for name in _STORED if (value := getattr(self, name))}
+        # The store knows a password by the words around it, so none may be kept apart from them.
+        if hidden := fold(" ".join(secrets_in(f"{self.text}\n{self.quote}"))):
+            stored["key"] = " ".join(word for word in self.key.split() if word not in hidden)
+            stored.pop("value", None)
+            stored.pop("instead_of", None)
+        return stored
 
     @cached_property
     def gist(self) -> frozenset[str]:
@@ -100,6 +107,11 @@ def gist(text: str) -> frozenset[str]:
 
 def numbers(text: str) -> frozenset[str]:
     return frozenset(_NUMBER.findall(_THOUSANDS.sub("", fold(text))))
+
+
+def secrets_in(text: str) -> list[str]:
+    """The values in `text` that the store seals."""
+    return [text[span.start : span.end] for span in find_sensitive(text)]
 
 
 def denies(text: str) -> bool:

@@ -9,13 +9,14 @@ from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, memories_given
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
-from moorline.memory.claim import Claim, is_chinese
+from moorline.memory.claim import Claim, is_chinese, secrets_in
 from moorline.memory.compare import RIVALS, Meanings, bearing, could_revise, handles
 from moorline.memory.dating import dated
 
 _REVISION_REACH = 12
 """How many messages back "make it 6" can point."""
 _PER_HANDLE = 100
+_TELLING = 8
 _REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
 
 
@@ -76,7 +77,11 @@ class Ledger:
     def later(self, type: MemoryType) -> list[Known]:
         return [known for known in self._later if known.claim.type == type]
 
-    def is_rejected(self, claim: Claim) -> bool:
+    def bars(self, claim: Claim, sources: Sequence[Node]) -> bool:
+        """Whether it was rejected, or would put a sealed value of its sources in the clear."""
+        return self._is_rejected(claim) or _exposes(claim, sources)
+
+    def _is_rejected(self, claim: Claim) -> bool:
         prints = self.editor.info.progress.get("rejected", ())
         if prints and fingerprint(self.editor, claim) in prints:
             return True
@@ -112,7 +117,7 @@ class Ledger:
         """Store a fact drawn from messages, unless it is known, rejected or adds nothing."""
         message = sources[-1]
         claim = replace(claim, speaker=message.name or "")
-        if self.is_rejected(claim) or self._is_drawn(claim, message):
+        if self.bars(claim, sources) or self._is_drawn(claim, message):
             return
         if claim.status == "uncertain":
             if all(known.claim.text != claim.text for known in self.standing("fact", "uncertain")):
@@ -213,6 +218,17 @@ def read_repeats_again(editor: Editor, memories: set[int]) -> None:
             repeats=[pair for pair in pairs if pair[1] not in memories],
             edited=sorted(messages.union(progress.get("edited", ()))),
         )
+
+
+def _exposes(claim: Claim, sources: Sequence[Node]) -> bool:
+    secrets = [secret for node in sources for secret in secrets_in(node.content)]
+    for text in (claim.text, claim.quote) if secrets else ():
+        for sealed in secrets_in(text):
+            text = text.replace(sealed, "")
+        # The start of one is enough, since a long text may have been cut in the middle of it.
+        if any(secret[:_TELLING] in text for secret in secrets):
+            return True
+    return False
 
 
 def _is_active_fact(known: Known) -> bool:

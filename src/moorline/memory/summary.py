@@ -164,7 +164,7 @@ def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
             if finding.claim.category == category
             and not _answer_to(finding.claim, finding.sources, new)
             and not is_stale(finding.claim)
-            and not ledger.is_rejected(finding.claim)
+            and not ledger.bars(finding.claim, finding.sources)
         ]
         for finding in fresh[-min(size, max(room, 3)) :]:
             _enter(ledger, finding, size)

@@ -1,7 +1,7 @@
 """The task: taken from the opening request, and kept until it is changed, finished or forgotten."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import groupby
 
@@ -200,9 +200,11 @@ class TaskKeeper:
                 takes = closed or (intent.changes and (intent.undertakes or other))
             else:
                 takes = intent.changes or self._is_open_to(intent, node)
-            if (takes or fresh_start) and not self._ledger.is_rejected(request):
-                self._write(self._shortened(request, node), node)
-                return
+            if takes or fresh_start:
+                request = self._shortened(request, node)
+                if not self._ledger.bars(request, [node]):
+                    self._write(request, node)
+                    return
         if closed or (task and fresh_start):
             self._end(node, "finished", intent.closing)
         elif inferred and self._is_forgotten(turn, self._silence):
@@ -246,7 +248,7 @@ class TaskKeeper:
         text = dated(request.text, node.at.date())
         if self._count(text) > TASK_TOKENS:
             text = f"{text[: fitting_length(text, TASK_TOKENS - 2, self._count)].rstrip()}…"
-        return Claim(type="task", key="task", text=text, quote=request.quote[: len(text)])
+        return replace(request, text=text, quote=request.quote[: len(text)])
 
     def _end(self, node: Node, how: str, quote: str) -> None:
         # It says nothing of the task, whose own source may be deleted one day.
