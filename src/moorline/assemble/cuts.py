@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 CONFIDENT = 0.75
 """A shift with a lower score may be a false alarm, so the last exchanges stay if there is room."""
 _FOLLOW_UP_ROUNDS = 3
-_SHARE_KEPT_IN_DOUBT = 0.15
-_SHARE_AFTER_SHIFT = 0.4
+_LEAST_SHARE_AFTER_SHIFT = 0.15
+_SHARE_IN_DOUBT = 0.3
+_TOKENS_AFTER_SHIFT = 800
+"""Of a topic that is resumed, Recall brings whatever else bears on the question."""
 _CUT_LOOKBACK = 64
 _IN_DOUBT = "kept in case the topic did not change"
 
@@ -37,6 +39,8 @@ class Plan:
     shifted: bool = False
     cut_holder: Node | None = None
     """The reply whose cut still holds."""
+    cached: bool = False
+    """Earlier prompts were sent, so shortening the window would spoil a provider's cache."""
 
     @property
     def depths(self) -> Seqs:
@@ -94,7 +98,9 @@ def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nomina
     demand = Demand(window.cost(floor), window.cost(start), window.loop_cost)
     floor = floor if demand.need <= budget // 2 else len(window.depths)
     why = "in the current topic"
-    return Plan(window, start, demand, why, floor, cut_holder=holder if same else None)
+    return Plan(
+        window, start, demand, why, floor, cut_holder=holder if same else None, cached=bool(holder)
+    )
 
 
 def _current_topic(frame: Frame, policy: Policy, holder: Node | None) -> Seqs:
@@ -121,13 +127,13 @@ def _after_shift(frame: Frame, policy: Policy, drift: "Drift", budget: int, most
             frame, policy, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
         )
     window = Window(frame, depths)
-    most = most if drift.topic else min(most, int(budget * _SHARE_AFTER_SHIFT))
+    most = min(most, _TOKENS_AFTER_SHIFT, budget if drift.topic else int(budget * _SHARE_IN_DOUBT))
     last_exchange = window.rounds_back(1)
     start = min(window.fitting(most + window.loop_cost), last_exchange)
     start = max(start, window.rounds_back(policy.window_rounds))
     earlier = window.cost(last_exchange) - window.loop_cost
-    need = window.loop_cost + min(earlier, int(budget * _SHARE_KEPT_IN_DOUBT))
-    want = min(window.cost(start), most + window.loop_cost)
+    need = window.loop_cost + min(earlier, int(budget * _LEAST_SHARE_AFTER_SHIFT))
+    want = max(need, min(window.cost(start), most + window.loop_cost))
     return Plan(
         window, start, Demand(need, want, window.loop_cost), why, len(window.depths), shifted=True
     )

@@ -23,6 +23,8 @@ from moorline.graph.node import Cut, Node
 from moorline.graph.visibility import View
 from moorline.recall import FLOOR
 
+_PRESSING_HITS = 5
+
 
 @dataclass(slots=True)
 class Packer:
@@ -72,7 +74,8 @@ class Packer:
         self._memories = standing_memories(view, shown)
         tasks = self._memories["task"] if not history else view.around.standing["task"]
         recalled = recall_size(self._found, self.request.snippets, self._floor, kept)
-        strong = recall_size(self._found, self.request.snippets, max(STRONG, self._floor), shown)
+        pressing = self._found[:_PRESSING_HITS] if plan.cached else self._found
+        strong = recall_size(pressing, self.request.snippets, max(STRONG, self._floor), shown)
         self._demands = {
             "task": demand_of(memory.node for memory in tasks),
             "pins": demand_of(node for node in visible_pins(view) if node.seq not in kept),

@@ -31,7 +31,7 @@ _DEFAULT_SHARES = (
     Share("pins", 0.8, 0.9),
     Share("facts", 0.1, 0.1),
     Share("linked", 0.4, 0.8),
-    Share("summary", 0.0, 0.04),
+    Share("summary", 0.04, 0.05),
     Share("window", 0.5, 0.6),
     Share("recall", 0.9, 1.0),
 )

@@ -46,7 +46,7 @@ def message_of(piece: Piece, words: Wording, intact: bool) -> Message:
     ):
         message = _name_in_text(message)
     if message["role"] == "assistant" and not intact:
-        message = _without_stale_reasoning(message)
+        message = without_stale_reasoning(message)
     return original if message == original else message
 
 
@@ -116,7 +116,7 @@ def _missing_results(calls: list[dict[str, Any]], words: Wording) -> list[Messag
     return [_answering(call) | {"content": words.no_result} for call in calls]
 
 
-def _without_stale_reasoning(message: Message) -> Message:
+def without_stale_reasoning(message: Message) -> Message:
     """Claude refuses thinking that was signed for another prefix.
 
     DeepSeek and Kimi want plain reasoning back on calls, and elsewhere accept it empty.

@@ -167,12 +167,17 @@ class Catalog:
             return {session_id: version for session_id, version in rows}  # noqa: C416
 
     def holding(
-        self, chain: bytes, *, user: str = "", credential: str = "", limit: int = 2
+        self, by: Literal["chain", "digest"], value: bytes, user: str, credential: str, limit: int
     ) -> list[SessionInfo]:
-        """Sessions in which some path hashes to `chain`."""
-        holders = select(nodes.c.session).where(nodes.c.chain == chain)
-        query = self._select(*self._of(user, credential), sessions.c.id.in_(holders))
-        return self._fetch(query.limit(limit))
+        """Unnamed sessions with such a message: first those that end with it, then the newest.
+
+        An unnamed session goes by its id.
+        """
+        query = self._select(*self._of(user, credential), sessions.c.name == sessions.c.id)
+        query = query.join(nodes, nodes.c.session == sessions.c.id).where(nodes.c[by] == value)
+        goes_on = sessions.c.marks["head"].as_string() != nodes.c.id
+        found = self._fetch(query.order_by(goes_on, sessions.c.active.desc()).limit(limit))
+        return list({info.id: info for info in found}.values())
 
     def delete(self, session_id: str | None = None) -> None:
         """Delete one session, or with no id everything that the owner has."""

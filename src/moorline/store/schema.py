@@ -90,6 +90,7 @@ nodes = _session_table(
     *_text(),
     Index("nodes_by_change", "session", "changed"),
     Index("nodes_by_chain", "chain"),
+    Index("nodes_by_digest", "digest"),
 )
 
 # What a node said up to and including `version`, for the prompts that quoted it.

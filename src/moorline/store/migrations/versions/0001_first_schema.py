@@ -133,6 +133,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session", "seq"),
     )
     op.create_index("nodes_by_chain", "nodes", ["chain"])
+    op.create_index("nodes_by_digest", "nodes", ["digest"])
     op.create_index("nodes_by_change", "nodes", ["session", "changed"])
     op.create_table(
         "outcomes",
