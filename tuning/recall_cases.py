@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +20,9 @@ import numpy as np
 from moorline.recall import Entry, Index, Scope, encode
 from moorline.text.embedding import Embedder
 from moorline.text.passages import split
-from moorline.text.terms import terms
+from moorline.text.terms import terms, words
 from moorline.text.tokens import o200k
+from tuning.recall_threads import Message, hide
 
 FOLDS = 5
 UNRELATED = Path(__file__).with_name("unrelated_questions.txt").read_text("utf-8").splitlines()
@@ -29,33 +30,35 @@ UNRELATED = Path(__file__).with_name("unrelated_questions.txt").read_text("utf-8
 
 @dataclass(frozen=True)
 class Probe:
-    """`need` holds (slot, passage) pairs. `variation` is empty for a question as it was labelled."""
+    """`need` holds (slot, passage) pairs. `variation` is empty for a question as labelled."""
 
     source: str
     fold: int
-    kind: str
     scope: Scope
     now: datetime | None
     question: str
     need: frozenset[tuple[int, int]]
     variation: str = ""
     wordless: bool = False
+    hint: str = ""
 
 
 def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
     for path in sorted(folder.glob("*.jsonl.gz")):
         with gzip.open(path) as lines:
             cases = [json.loads(line) for line in lines]
+        hosts = {_language(case["history"]): case["history"] for case in cases}
+        for language, history in hosts.items():
+            yield from _threads(language, history, embedder, random.Random(path.name))
         for number, case in enumerate(cases):
             chance = random.Random(f"{path.name} {number}")
             entries = [_entry(message) for message in case["history"]]
             scope = _scope(entries, embedder)
             source, now = path.name.partition(".")[0], entries[-1].at
-            blank = Probe(source, number % FOLDS, "", scope, now, "", frozenset())
+            blank = Probe(source, number % FOLDS, scope, now, "", frozenset())
             labelled = [
                 replace(
                     blank,
-                    kind=probe["kind"],
                     question=probe["question"],
                     need=_whole(entries, probe["need"]),
                 )
@@ -65,18 +68,22 @@ def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
             some = chance.sample(labelled, min(len(labelled), 40))
             yield from (_short_chat(probe, chance) for probe in some)
             yield from (replace(p, variation="no shared words", wordless=True) for p in some[::4])
-            yield from _unrelated(blank, entries, min(len(labelled) + 1, 24), chance)
+            language = _language(case["history"])
+            yield from _unrelated(blank, language, min(len(labelled) + 1, 24), chance)
+            yield from _dated(some[::2], entries, chance)
             yield from _days(blank, entries, chance)
             if len(labelled) > 1:
                 yield from _replies(blank, entries, chance)
+            if len(labelled) > 20 and language == "en":
+                yield from _articles(blank, entries, embedder, chance)
             if len(labelled) > 50:
-                yield from _documents(some, entries, embedder, chance)
+                yield from _documents(some, entries, language, embedder, chance)
 
 
 _split = cache(split)
 
 
-def _entry(message: dict[str, str]) -> Entry:
+def _entry(message: Message) -> Entry:
     at = datetime.fromisoformat(message["at"]).replace(tzinfo=UTC) if "at" in message else None
     passages = _split(message["content"], "message", o200k)
     return Entry(message["content"], passages, message["role"], message.get("name"), at)
@@ -102,11 +109,9 @@ def _short_chat(probe: Probe, chance: random.Random) -> Probe:
     return replace(probe, variation="short chat", scope=Scope(probe.scope.index, slots[near]))
 
 
-def _unrelated(
-    blank: Probe, entries: list[Entry], count: int, chance: random.Random
-) -> Iterator[Probe]:
+def _unrelated(blank: Probe, language: str, count: int, chance: random.Random) -> Iterator[Probe]:
     """Questions that need nothing, in the history's language. Each belongs to one fold."""
-    english = sum(entry.text.isascii() for entry in entries) > len(entries) / 2
+    english = language == "en"
     questions = [text for text in UNRELATED[blank.fold :: FOLDS] if text.isascii() == english]
     slots = blank.scope.slots
     for question in chance.sample(questions, min(count, len(questions))):
@@ -121,7 +126,9 @@ def _days(blank: Probe, entries: list[Entry], chance: random.Random) -> Iterator
     """A question that names a day and no subject needs what the user said that day."""
     days = sorted({entry.at.date() for entry in entries if entry.at})
     for day in chance.sample(days, min(len(days), 4)):
-        said = [n for n, e in enumerate(entries) if e.at and e.at.date() == day and e.role == "user"]
+        said = [
+            n for n, e in enumerate(entries) if e.at and e.at.date() == day and e.role == "user"
+        ]
         question = chance.choice(
             [
                 f"What did we talk about on {day:%B} {day.day}, {day.year}?",
@@ -133,13 +140,20 @@ def _days(blank: Probe, entries: list[Entry], chance: random.Random) -> Iterator
             yield replace(blank, question=question, need=_whole(entries, said), variation="a day")
 
 
+def _dated(labelled: list[Probe], entries: list[Entry], chance: random.Random) -> Iterator[Probe]:
+    """A few words of what was said, and the day that it was said on."""
+    for probe in labelled:
+        slot = min(probe.need)[0]
+        said = words(entries[slot].text)
+        if (day := entries[slot].at) and said:
+            subject = " ".join(chance.sample(said, min(len(said), 2)))
+            question = f"What was said about {subject} on {day.day} {day:%B %Y}?"
+            yield replace(probe, question=question, need=_whole(entries, [slot]), variation="dated")
+
+
 def _replies(blank: Probe, entries: list[Entry], chance: random.Random) -> Iterator[Probe]:
     """An old request, hidden and asked again, needs the long reply that it got."""
-    answered = [
-        slot
-        for slot, (asked, reply) in enumerate(zip(entries, entries[1:], strict=False))
-        if asked.role == "user" and len(terms(asked.text)) > 4 and len(reply.text) > 600
-    ]
+    answered = _answered(entries)
     for slot in chance.sample(answered, min(len(answered), 6)):
         yield replace(
             blank,
@@ -151,7 +165,11 @@ def _replies(blank: Probe, entries: list[Entry], chance: random.Random) -> Itera
 
 
 def _documents(
-    labelled: list[Probe], entries: list[Entry], embedder: Embedder, chance: random.Random
+    labelled: list[Probe],
+    entries: list[Entry],
+    language: str,
+    embedder: Embedder,
+    chance: random.Random,
 ) -> Iterator[Probe]:
     """The chat as transcripts of 40 turns. A question needs the passages that hold its turns."""
     lines = [f"{e.speaker}: {e.text}\n\n" if e.speaker else f"{e.text}\n\n" for e in entries]
@@ -166,5 +184,56 @@ def _documents(
     for probe in labelled:
         need = frozenset(homes[slot] for slot, _ in probe.need)
         yield replace(probe, scope=scope, need=need, variation="documents")
-    for probe in _unrelated(replace(labelled[0], scope=scope, need=frozenset()), entries, 8, chance):
+    for probe in _unrelated(
+        replace(labelled[0], scope=scope, need=frozenset()), language, 8, chance
+    ):
         yield replace(probe, variation="unrelated, documents")
+
+
+def _language(history: list[Message]) -> str:
+    return "en" if sum(m["content"].isascii() for m in history) > len(history) / 2 else "zh"
+
+
+def _threads(
+    language: str, chat: list[Message], embedder: Embedder, chance: random.Random
+) -> Iterator[Probe]:
+    messages, questions = hide(language, chat, chance)
+    entries = [_entry(message) for message in messages]
+    scope = _scope(entries, embedder)
+    notes = _scope([Entry(entry.text, entry.passages, "note") for entry in entries], embedder)
+    for asked in questions:
+        need, fold = _whole(entries, asked.need), asked.exchange % FOLDS
+        probe = Probe("threads", fold, scope, entries[-1].at, asked.text, need)
+        probe = replace(probe, hint=" ".join(words(asked.earlier)))
+        yield probe
+        if chance.random() < 0.3:
+            yield _short_chat(probe, chance)
+        if chance.random() < 0.3 and len(need) == 1:
+            yield replace(probe, scope=notes, variation="notes")
+
+
+def _articles(
+    blank: Probe, entries: list[Entry], embedder: Embedder, chance: random.Random
+) -> Iterator[Probe]:
+    """The long replies as a knowledge base. The request that got one needs it."""
+    answered = _answered(entries)
+    texts = [entries[slot + 1].text for slot in answered]
+    articles = [Entry(text, _split(text, "prose", o200k), "doc", document=True) for text in texts]
+    whole = [n for n, article in enumerate(articles) if len(article.passages) == 1]
+    if not whole:
+        return
+    blank = replace(blank, scope=_scope(articles, embedder))
+    for n in chance.sample(whole, min(len(whole), 24)):
+        question = entries[answered[n]].text
+        yield replace(blank, question=question, need=frozenset({(n, 0)}), variation="articles")
+    for probe in _unrelated(blank, "en", 8, chance):
+        yield replace(probe, variation="unrelated, documents")
+
+
+def _answered(entries: list[Entry]) -> list[int]:
+    """The slots of requests that got a long reply."""
+    return [
+        slot
+        for slot, (asked, reply) in enumerate(pairwise(entries))
+        if asked.role == "user" and len(terms(asked.text)) > 4 and len(reply.text) > 600
+    ]

@@ -2,7 +2,8 @@
 
 from moorline.recall.entries import Entry, Query
 from moorline.recall.index import Index
-from moorline.recall.ranking import FLOOR, Hit, rank
+from moorline.recall.ranking import Hit, rank
+from moorline.recall.scoring import FLOOR
 from moorline.recall.vectors import encode
 from moorline.recall.view import Scope
 

@@ -31,14 +31,16 @@ _OBJECT_BYTES = 600
 
 
 class Index:
-    """Entries by slot. Each passage is a row; rows are only appended, and swept when half are dead."""
+    """Entries by slot. Each passage is a row. Rows are appended, and swept when half are dead."""
 
     def __init__(self) -> None:
         self._clear()
 
     def _clear(self) -> None:
         self.entries: dict[int, Entry] = {}
-        self.columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self.columns: dict[str, NDArray[Any]] = {
+            name: np.zeros(0, kind) for name, kind in _COLUMNS.items()
+        }
         self.postings = Postings()
         self.pieces: list[bytes] = []
         """Each row's stored vectors; empty until attached."""
@@ -146,7 +148,9 @@ class Index:
             return []
         lengths = self.columns["length"][: len(self.pieces)]
         weights = rarity(np.bincount(numbers), len(lengths))[numbers]
-        scores = np.bincount(rows, weights * (1 + saturation(times, lengths[rows] / lengths.mean())))
+        scores = np.bincount(
+            rows, weights * (1 + saturation(times, lengths[rows] / lengths.mean()))
+        )
         found = np.flatnonzero(scores)[::-1]
         return [self.locate(row) for row in found[np.argsort(-scores[found], stable=True)[:limit]]]
 

@@ -54,11 +54,6 @@ class Match:
             total += table[(masks >> np.uint64(8 * byte)).astype(np.uint8)]
         return total
 
-    def shared(self, position: int) -> list[str]:
-        """The terms that a position holds, weightiest first."""
-        mask = int(self.masks[position])
-        return [term for bit, term in enumerate(self.terms) if mask >> bit & 1]
-
 
 def gist(text: str) -> str:
     """Both ends of a long message: the request stands before or after what was pasted."""

@@ -1,4 +1,4 @@
-"""The small fitted networks that turn features into a probability. See tuning/recall.py."""
+"""The small fitted networks that turn features into scores. tuning/recall.py fits them."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,19 +16,23 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer. Features are held to the range seen in fitting, so it never extrapolates."""
+    """Features are held to the range seen in fitting, so that it never extrapolates.
+
+    Each layer is a matrix whose last row is the bias. A single layer is logistic regression.
+    """
 
     features: Sequence[str]
     low: Floats
     high: Floats
-    hidden: Floats
-    hidden_bias: Floats
-    output: Floats
-    output_bias: Floats
+    layers: Sequence[Floats]
 
-    def __call__(self, table: Floats) -> Floats:
-        units = table.clip(self.low, self.high) @ self.hidden + self.hidden_bias
-        logits = np.maximum(units, 0) @ self.output + self.output_bias
+    def __call__(self, features: Mapping[str, Any], rows: int) -> Floats:
+        """A probability for each row."""
+        units = tabulate(features, self.features, rows).clip(self.low, self.high)
+        *hidden, last = self.layers
+        for layer in hidden:
+            units = np.maximum(units @ layer[:-1] + layer[-1], 0)
+        logits = units @ last[:-1] + last[-1]
         probabilities: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
         return probabilities
 
@@ -43,11 +47,13 @@ def tabulate(features: Mapping[str, Any], names: Sequence[str], rows: int) -> Fl
 
 @cache
 def networks() -> dict[str, Network]:
-    """The fitted networks: "words" for passages without vectors, "meaning" for those with."""
+    """By name: "words" for passages without vectors, "meaning" for those with, and their gates."""
     return {
         name: Network(
-            fitted.pop("features"),
-            **{key: np.array(values, np.float32) for key, values in fitted.items()},
+            fitted["features"],
+            np.array(fitted["low"], np.float32),
+            np.array(fitted["high"], np.float32),
+            [np.array(layer, np.float32) for layer in fitted["layers"]],
         )
         for name, fitted in json.loads(WEIGHTS.read_bytes()).items()
     }

@@ -6,18 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from moorline.recall.entries import Floats, Query
+from moorline.recall.entries import Query
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.matching import gist
-from moorline.recall.network import networks, tabulate
+from moorline.recall.meaning_features import meaning_features
+from moorline.recall.network import networks
+from moorline.recall.scoring import score
 from moorline.recall.view import Scope, View
+from moorline.recall.word_features import word_features
 from moorline.text.embedding import Embedder
 from moorline.text.terms import terms, words
-
-FLOOR = 0.003
-"""The default relevance floor on `Hit.score`."""
-
-LINE_TOKENS = 3
 
 
 @dataclass(slots=True)
@@ -41,37 +39,29 @@ def rank(
     query: Query, scopes: Sequence[Scope], embedder: Embedder | None = None, limit: int = 200
 ) -> list[Hit]:
     """The passages within `scopes` that bear most on `query`, best first by `value`."""
-    view = View(scopes)
+    view = View(scopes, 0 if query.vector is None else len(query.vector))
     if not view.size:
         return []
     evidence = Evidence(query, view)
-    chosen = evidence.chosen
-    features = evidence.word_features()
-    embedded = evidence.embedded[chosen]
-    scores: Floats = np.zeros(len(chosen), np.float32)
-    if not embedded.all():
-        scores = _judge("words", features, len(chosen))
-    if embedded.any():
-        features |= evidence.meaning_features()
-        scores = np.where(embedded, _judge("meaning", features, len(chosen)), scores)
-
-    values = worth(scores, view.tokens[chosen])
+    chosen, features = evidence.chosen, features_of(evidence)
+    scores = score(networks(), features, view.embedded[chosen], view.tokens[chosen])
     reasons = _Reasons(evidence, features)
-    located, score_of, value_of = view.locate(chosen), scores.tolist(), values.tolist()
+    located, relevance, value = (
+        view.locate(chosen),
+        scores.relevance.tolist(),
+        scores.value.tolist(),
+    )
     return [
-        Hit(*located[at], score_of[at], value_of[at], partial(reasons.of, at))
-        for at in np.lexsort((-chosen, -values))[:limit].tolist()
+        Hit(*located[at], relevance[at], value[at], partial(reasons.of, at))
+        for at in np.lexsort((-chosen, -scores.value))[:limit].tolist()
     ]
 
 
-def worth(scores: Floats, tokens: Floats) -> Floats:
-    """The packing order: probability for each token spent."""
-    return scores / (tokens + LINE_TOKENS)
-
-
-def _judge(name: str, features: Features, rows: int) -> Floats:
-    network = networks()[name]
-    return network(tabulate(features, network.features, rows))
+def features_of(evidence: Evidence) -> Features:
+    vector = evidence.query.vector
+    if vector is None or not evidence.view.embedded[evidence.chosen].any():
+        return word_features(evidence)
+    return word_features(evidence) | meaning_features(evidence, vector)
 
 
 class _Reasons:
@@ -82,7 +72,7 @@ class _Reasons:
         self._text = f"{gist(evidence.query.text)}\n{gist(evidence.query.hint)}"
         self._terms = evidence.match.terms
         self._masks = evidence.match.masks[evidence.chosen]
-        self._embedded = evidence.embedded[evidence.chosen]
+        self._embedded = evidence.view.embedded[evidence.chosen]
         self._spellings: dict[str, str] | None = None
 
     def of(self, at: int) -> str:
@@ -93,7 +83,7 @@ class _Reasons:
         beside = max(map(feature, ("words before", "words after", "words two before")))
         reasons = {
             f"shares words: {', '.join(shared[:4])}": bool(shared),
-            "close in meaning": self._embedded[at] and feature("cosine of best piece") > 0.35,
+            "close in meaning": self._embedded[at] and feature("best piece") > 0.35,
             "next to a match": max(beside, feature("words shortly before")) > 0.6,
             "said by someone named": feature("named speaker") > 0,
             "from the time named": max(feature("said then"), feature("tells of then")) > 0.4,
@@ -103,8 +93,6 @@ class _Reasons:
 
     def _shared_words(self, mask: int) -> list[str]:
         if self._spellings is None:
-            self._spellings = {
-                term: word for word in words(self._text) for term in terms(word)
-            }
+            self._spellings = {term: word for word in words(self._text) for term in terms(word)}
         held = (term for bit, term in enumerate(self._terms) if mask >> bit & 1)
         return list(dict.fromkeys(self._spellings[t] for t in held if t in self._spellings))

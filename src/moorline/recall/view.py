@@ -1,4 +1,4 @@
-"""The passages that one query may see, laid end to end. Ranking reads an index only through this."""
+"""The passages that one query may see, end to end. Ranking reads an index only through this."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,11 +35,17 @@ class _Part:
     rows: Ints
     start: int
 
+    @property
+    def span(self) -> slice:
+        return slice(self.start, self.start + len(self.rows))
+
 
 class View:
     """Each visible passage has a position. A thread is a run of them that may be neighbours."""
 
-    def __init__(self, scopes: Sequence[Scope]) -> None:
+    def __init__(self, scopes: Sequence[Scope], dimensions: int) -> None:
+        """Only vectors of so many `dimensions`, the query's, are seen."""
+        self._dimensions = dimensions
         self.parts: list[_Part] = []
         self.size = 0
         breaks = []
@@ -63,6 +69,12 @@ class View:
         new_thread[1:] |= np.abs(np.diff(self.time)) > _SITTING_GAP_DAYS
         self.sitting = np.cumsum(new_thread) - 1
         """A number for each stretch of one thread with no long pause in it."""
+        self.sitting_starts = np.flatnonzero(new_thread)
+
+        self.embedded, self.baseline = np.zeros(self.size, np.bool_), 0.0
+        for part in filter(self._comparable, self.parts):
+            self.embedded[part.span] = part.index.columns["embedded"][part.rows]
+            self.baseline = part.index.baseline
 
     def column(self, name: str) -> NDArray[Any]:
         return np.concatenate([part.index.columns[name][part.rows] for part in self.parts])
@@ -88,22 +100,35 @@ class View:
                 speakers = part.index.columns["speaker"][part.rows]
                 for speaker in part.index.speakers_by_term[term]:
                     if (theirs := speakers == speaker).any():
-                        spoken[part.start : part.start + len(theirs)] |= theirs
+                        spoken[part.span] |= theirs
                         names.add(term)
         return spoken, names
 
-    def cosines(self, vector: Vectors) -> tuple[Floats, NDArray[np.bool_], float]:
-        """Each position's cosine to `vector`, whether it has one, and the embedder's baseline."""
-        cosines, known = np.zeros(self.size, np.float32), np.zeros(self.size, np.bool_)
-        baseline = 0.0
-        for part in self.parts:
-            if part.index.dimensions == len(vector):
-                here, centres = slice(part.start, part.start + len(part.rows)), part.index.centres()
-                few = 4 * len(part.rows) < len(centres)
-                cosines[here] = centres[part.rows] @ vector if few else (centres @ vector)[part.rows]
-                known[here] = part.index.columns["embedded"][part.rows]
-                baseline = part.index.baseline
-        return cosines, known, baseline
+    def project(self, direction: Vectors) -> Floats:
+        """Each position's vector along `direction`; zero where there is none."""
+        along = np.zeros(self.size, np.float32)
+        for part in filter(self._comparable, self.parts):
+            centres, rows = part.index.centres(), part.rows
+            few = 4 * len(rows) < len(centres)
+            along[part.span] = centres[rows] @ direction if few else (centres @ direction)[rows]
+        return along
+
+    def centres(self, positions: Ints) -> Vectors:
+        """A vector for each of the ascending `positions`; zero where there is none."""
+        return np.concatenate(
+            [
+                part.index.centres()[rows]
+                if self._comparable(part)
+                else np.zeros((len(rows), self._dimensions), np.float32)
+                for part, rows in self.rows(positions)
+            ]
+        )
+
+    def pieces(self, positions: Ints) -> list[bytes]:
+        """The stored vectors of each of the ascending `positions`."""
+        return [
+            part.index.pieces[row] for part, rows in self.rows(positions) for row in rows.tolist()
+        ]
 
     def rows(self, positions: Ints) -> Iterator[tuple[_Part, Ints]]:
         """Ascending `positions` as rows, grouped by the index they are in."""
@@ -114,7 +139,7 @@ class View:
 
     def locate(self, positions: Ints) -> list[tuple[int, int, int]]:
         """The scope, slot and passage number of each of the ascending `positions`."""
-        located = []
+        located: list[tuple[int, int, int]] = []
         for part, rows in self.rows(positions):
             slots = part.index.columns["slot"][rows]
             passages = rows - part.index.spans(slots)[0]
@@ -125,3 +150,6 @@ class View:
         part, rows = next(self.rows(np.array([position])))
         slot, number = part.index.locate(rows[0])
         return part.index.entries[slot], number
+
+    def _comparable(self, part: _Part) -> bool:
+        return 0 < part.index.dimensions == self._dimensions

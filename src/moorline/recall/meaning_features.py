@@ -1,0 +1,105 @@
+"""What vectors add to the evidence on a shortlisted passage."""
+
+import numpy as np
+
+from moorline.recall.entries import Floats
+from moorline.recall.evidence import LEADERS, REACH, Evidence, Features, place
+from moorline.recall.vectors import unpack
+from moorline.text.embedding import Vectors, unit
+
+# The spread of vectors along one direction at which that direction's weight is halved.
+_COMMON_VARIANCE = 0.01
+
+
+def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
+    """The rows of passages that have no vectors hold nothing of use."""
+    centres = evidence.view.centres(evidence.chosen)
+    centred = unit(centres - evidence.mean) * evidence.view.embedded[evidence.chosen, None]
+    return (
+        _closeness(evidence, vector, centres, centred)
+        | _neighbourhood(evidence)
+        | _likeness(evidence, centred)
+    )
+
+
+def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: Vectors) -> Features:
+    view, chosen, mean = evidence.view, evidence.chosen, evidence.mean
+    known = view.embedded[chosen]
+    pieces, starts = unpack(view.pieces(chosen[known]), len(vector))
+
+    def best_piece(direction: Vectors) -> Floats:
+        best = np.zeros(len(known), np.float32)
+        best[known] = np.maximum.reduceat(pieces @ direction, starts)
+        return best
+
+    def rescaled(cosines: Floats) -> Floats:
+        """On one scale for every embedder: 0 for unrelated texts, 1 for the same."""
+        return (cosines - view.baseline) / (1 - view.baseline)
+
+    cosine, best = rescaled(centres @ vector), rescaled(best_piece(vector))
+    plain = unit(vector - mean)
+    telling = _telling(plain, evidence.sample - mean)
+    # What the question asks beyond its best match: "opening hours", once the name is found.
+    leader = centres[np.argmax(evidence.words[chosen])]
+    rest = unit(vector - leader * (leader @ vector))
+    return {
+        "cosine": cosine,
+        "cosine place": place(cosine),
+        "cosine top": float(cosine.max()),
+        "cosine usual": float(rescaled(evidence.sample @ vector).mean()),
+        "best piece": best,
+        "best piece below top": best - best.max(),
+        "best piece place": place(best),
+        "centred": centred @ plain,
+        "centred piece": best_piece(plain) - mean @ plain,
+        "telling": centred @ telling,
+        "telling place": place(centred @ telling),
+        "telling top": float((centred @ telling).max()),
+        "telling piece": best_piece(telling) - mean @ telling,
+        "the rest": centred @ rest,
+        "typical": centred @ mean,
+    }
+
+
+def _telling(direction: Vectors, sample: Vectors) -> Vectors:
+    """`direction` with what the history often varies along played down, as BM25 does with words."""
+    ridge = np.eye(len(sample), dtype=np.float32) * _COMMON_VARIANCE * (len(sample) + 20)
+    common: Vectors = np.linalg.solve(sample @ sample.T + ridge, sample @ direction).astype(
+        np.float32
+    )
+    return unit(direction - common @ sample)
+
+
+def _neighbourhood(evidence: Evidence) -> Features:
+    affinity, top = evidence.window(evidence.affinity), float(evidence.affinity.max())
+    first = evidence.first[evidence.chosen]
+    return {
+        "affinity": affinity[REACH],
+        "affinity top": top,
+        "affinity before": affinity[REACH - 1],
+        "affinity after": affinity[REACH + 1],
+        "affinity two before": affinity[REACH - 2],
+        "affinity two after": affinity[REACH + 2],
+        "affinity earlier": affinity[: REACH - 2].max(axis=0),
+        "affinity later": affinity[REACH + 3 :].max(axis=0),
+        "affinity around": affinity.mean(axis=0),
+        "affinity of sitting": evidence.by_sitting(np.maximum, evidence.affinity) - top,
+        "first score": first - first.max(),
+        "first place": place(first),
+    }
+
+
+def _likeness(evidence: Evidence, centred: Vectors) -> Features:
+    """An update, or a second instance, may resemble the best matches more than the question."""
+    first = evidence.first[evidence.chosen]
+    leaders = np.argsort(-first, stable=True)[:LEADERS]
+    like = centred @ centred[leaders].T
+    like[leaders, np.arange(len(leaders))] = 0.5
+    earlier = leaders < np.arange(len(first))[:, None]
+    consensus = unit(np.exp(4 * (first - first.max())).astype(np.float32) @ centred)
+    return {
+        "like the best": like[:, 0],
+        "like the leaders": like.mean(axis=1),
+        "like an earlier leader": (like * earlier).max(axis=1),
+        "like the consensus": centred @ consensus,
+    }

@@ -1,0 +1,54 @@
+"""From features to scores: which passages would be needed, and whether any is."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moorline.recall.entries import Floats
+from moorline.recall.evidence import Features
+from moorline.recall.network import Network
+
+FLOOR = 0.001
+"""The default relevance floor on `Hit.score`."""
+
+LINE_TOKENS = 3
+
+# On kinds of conversation that they were not fitted on, the networks order passages well but are
+# too sure of the rest. So when none stands out, this many tokens of runners-up stay over the floor.
+_DOUBT_TOKENS = 2500
+
+
+class Scores(NamedTuple):
+    relevance: Floats
+    value: Floats
+    """The packing order: probability for each token spent."""
+
+
+def score(
+    networks: Mapping[str, Network], features: Features, embedded: NDArray[np.bool_], tokens: Floats
+) -> Scores:
+    chances: Floats = np.zeros(len(tokens), np.float32)
+    for name, rows in (("words", ~embedded), ("meaning", embedded)):
+        if rows.any():
+            chances[rows] = networks[name](features, len(tokens))[rows]
+    gate = networks["meaning gate" if embedded[chances.argmax()] else "words gate"]
+    needs_any = gate(summary(features, chances), 1)
+
+    costs = tokens + LINE_TOKENS
+    value = chances / costs
+    order = np.argsort(-value)
+    doubt = np.empty_like(chances)
+    doubt[order] = FLOOR * _DOUBT_TOKENS * np.sqrt(1 - chances.max()) / np.cumsum(costs[order])
+    return Scores(needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR)), value)
+
+
+def summary(features: Features, chances: Floats) -> Features:
+    """What a gate reads: the likeliest passage's features, and how likely the passages are."""
+    best = chances.argmax()
+    return {
+        **{name: x[best] if isinstance(x, np.ndarray) else x for name, x in features.items()},
+        "best chance": float(np.log(chances[best])),
+        "all chances": float(np.log(chances.sum())),
+    }
