@@ -51,8 +51,9 @@ class Runtime:
         self.policy = policy
         self.retriever = retriever
         self.model = model or (self._named(settings.model) if settings.model else None)
-        self.window = Window(settings.window, "setting") if settings.window else None
+        self.window = self._set_window
         """The model's, as last learnt. A preview uses it, and asks nobody."""
+        self._endpoint: Callable[[str], Model] | None = self._named if settings.upstream else None
         key = settings.key.get_secret_value() if settings.key else None
         self.store = Store(settings.db, key=key, redact=settings.redact)
         try:
@@ -79,17 +80,29 @@ class Runtime:
         """The model named, or else the only one that the configured endpoint offers."""
         if self.model:
             return self.model
-        if not self.settings.upstream:
+        if not (endpoint := self._endpoint):
             raise ModelError(
                 "No model is configured. Set MOORLINE_MODEL and OPENAI_API_KEY, and "
                 "OPENAI_BASE_URL for any endpoint but OpenAI's."
             )
-        names = self._named("").models()
+        names = endpoint("").models()
         if len(names) != 1:
             offered = ", ".join(names[:8]) or "none"
             raise ModelError(f"Name a model with MOORLINE_MODEL. The endpoint offers: {offered}.")
-        self.model = self._named(names[0])
-        return self.model
+        self.model = model = endpoint(names[0])
+        return model
+
+    def switch_model(self, endpoint: Callable[[str], Model], name: str | None) -> None:
+        """Answer from now on at another endpoint, which makes a model from its name."""
+        self._endpoint, self.window = endpoint, self._set_window
+        self.model = endpoint(name) if name else None
+
+    def window_of(self, model: Model) -> Window | None:
+        """This may ask the model's endpoint. Previews then use the answering model's window."""
+        window = model.window() or self._set_window
+        if model is self.model:
+            self.window = window
+        return window
 
     def scrub(self) -> None:
         """Clear what was deleted out of caches and files."""
@@ -104,6 +117,10 @@ class Runtime:
         self.store.close()
         if self.model:
             self.model.close()
+
+    @property
+    def _set_window(self) -> Window | None:
+        return Window(self.settings.window, "setting") if self.settings.window else None
 
     def _named(self, name: str) -> Model:
         settings = self.settings

@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack
 
 from moorline.assemble.context import Context
 from moorline.drift import Drift
-from moorline.errors import InvalidInputError, ModelError
+from moorline.errors import InvalidInputError, ModelError, NotFoundError
 from moorline.graph.node import MATERIALS, ROOT, Node, State
 from moorline.live.finding import TopicName, topic_names
 from moorline.llm import Model
@@ -169,6 +169,13 @@ class Session(Shelf):
         with self.replica.read() as replica:
             return topic_names(replica)
 
+    def name_topic(self, topic_id: str, label: str) -> TopicName:
+        """An empty label returns to the computed one."""
+        if all(topic.id != topic_id for topic in self.topics()):
+            raise NotFoundError(f"this session has no topic {topic_id[:40]!r}")
+        self.edit(topic_id, title=label)
+        return next(topic for topic in self.topics() if topic.id == topic_id)
+
     def new_topic(self, back_to: str | None = None, *, after: str | None = None) -> None:
         """Have the next user message open a new topic, or go back to an earlier one."""
         with self.replica.edit() as editor:
@@ -262,9 +269,7 @@ class Session(Shelf):
     ) -> tuple[Model, Turn, dict[str, Any]]:
         runtime, params = self._runtime, dict(params or {})
         model = model or runtime.answering_model()
-        window = model.window() or (runtime.window if runtime.settings.window else None)
-        if model is runtime.model:
-            runtime.window = window
+        window = runtime.window_of(model)
         reserve = params.get("max_completion_tokens") or params.get("max_tokens")
         target = Target(model.name, window.tokens if window else None, reserve)
         options["focus"] = parent or options.get("focus")

@@ -1,12 +1,15 @@
 """Looking things up in a session: text on every branch, and topics by name."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from moorline.drift import label
+from moorline.errors import NotFoundError
 from moorline.graph.node import Node
 from moorline.live.replica import Replica
+from moorline.live.replicas import Replicas
 from moorline.text.terms import terms
 
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 50, 160
@@ -47,6 +50,17 @@ def search(replica: Replica, text: str, limit: int) -> list[Match]:
         if node.kind != "memory" and wanted <= set(passage.terms.split()):
             matches.setdefault(seq, _match(node, passage.start, 0.5))
     return list(islice(matches.values(), limit))
+
+
+def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[tuple[str, Match]]:
+    """Matches with their session's id, from the most recently active session on."""
+    found: list[tuple[str, Match]] = []
+    for info in replicas.services.store.catalog(owner).page():
+        with suppress(NotFoundError), replicas.passing(owner, info.id).read() as replica:
+            found += [(info.id, match) for match in search(replica, text, limit - len(found))]
+        if len(found) == limit:
+            break
+    return found
 
 
 def _match(node: Node, offset: int, score: float) -> Match:

@@ -124,6 +124,14 @@ class Replica:
         with self.read():
             return self._version
 
+    def changed_since(self, version: int) -> list[Node]:
+        """The nodes added, edited, marked or deleted after a version, in order of arrival."""
+        if not 0 < version <= self._version:
+            return list(self.graph.nodes)
+        with self.services.store.reading(self.info.id) as records:
+            seqs = records.changed(version)
+        return self.graph.select(seq for seq in seqs if seq < len(self.graph.nodes))
+
     def path(self, focus: str | None = None) -> Path:
         """The path to a message, by default the newest. Other nodes have no ancestors."""
         if focus == ROOT or (focus and self.graph[focus].kind != "message"):

@@ -34,7 +34,7 @@ class MemoryBook:
         return self.task_at(None)
 
     def task_at(self, focus: str | None) -> Memory | None:
-        tasks = [memory for memory in self._seen(focus) if memory.type == "task"]
+        tasks = [memory for memory in self.all(focus) if memory.type == "task"]
         return next((task for task in reversed(tasks) if task.standing), None)
 
     def set_task(self, text: str | None) -> Memory | None:
@@ -54,7 +54,7 @@ class MemoryBook:
 
     def facts(self, history: bool = False, *, focus: str | None = None) -> list[Memory]:
         """Oldest first. `history` adds the superseded, the rejected and the uncertain."""
-        facts = [m for m in self._seen(focus) if m.type == "fact" and (history or m.standing)]
+        facts = [m for m in self.all(focus) if m.type == "fact" and (history or m.standing)]
         return sorted(facts, key=lambda fact: fact.node.at)
 
     def add(self, text: str, category: str | None = None, key: str | None = None) -> Memory:
@@ -121,7 +121,7 @@ class MemoryBook:
 
     def summary(self, *, focus: str | None = None) -> dict[str, list[dict[str, Any]]]:
         """By section, as JSON data. The newest facts appear in it too, so it reads whole."""
-        standing = [memory for memory in self._seen(focus) if memory.standing]
+        standing = [memory for memory in self.all(focus) if memory.standing]
         sections = {}
         for category, name in SECTIONS.items():
             facts = [
@@ -138,11 +138,12 @@ class MemoryBook:
     def find(self, key: str, *, focus: str | None = None) -> list[Memory]:
         """Standing memories with this key or category; failing that, with all of its words."""
         key = fold(_checked(key, "key", LONGEST_KEY))
-        standing = [memory for memory in self._seen(focus) if memory.standing]
+        standing = [memory for memory in self.all(focus) if memory.standing]
         named = [m for m in standing if key in (m.key, m.category, SECTIONS.get(m.category))]
         return named or [m for m in standing if gist(key) <= gist(f"{m.key} {m.text} {m.key}")]
 
-    def _seen(self, focus: str | None) -> Sequence[Memory]:
+    def all(self, focus: str | None = None) -> Sequence[Memory]:
+        """Of every type and status, oldest first."""
         with self._replica.read() as replica:
             return list(view_from(replica.path(focus)).around.memories.values())
 

@@ -47,7 +47,7 @@ def cookie_name(request: Request) -> str:
     return f"moorline_{request.url.port or 0}"
 
 
-def api_caller(request: Request, state: Shared) -> Caller:
+def api_caller(request: Request, state: State) -> Caller:
     """Stored data always needs a token."""
     token = _bearer(request) or request.cookies.get(cookie_name(request), "")
     if caller := holder_of(state, token):
@@ -67,13 +67,7 @@ def proxy_caller(request: Request, state: Shared) -> Caller:
     return Caller(owner=LOCAL_OWNER, credential=credential, own_key=key)
 
 
-ApiCaller = Annotated[Caller, Depends(api_caller)]
 ProxyCaller = Annotated[Caller, Depends(proxy_caller)]
-
-
-async def local_owner_only(caller: ApiCaller) -> None:
-    if caller.owner != LOCAL_OWNER:
-        raise HTTPException(403, "Only the local owner may do this.")
 
 
 def _bearer(request: Request) -> str:

@@ -6,9 +6,11 @@ from importlib.metadata import version
 
 from anyio import to_thread
 from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
 
+from moorline import limits
 from moorline.engine import Engine
-from moorline.server import failures, monitoring
+from moorline.server import canvas, failures, monitoring, rest
 from moorline.server.guard import Guard
 from moorline.server.state import State
 
@@ -24,16 +26,25 @@ def create_app(engine: Engine) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _THREADS
         yield
+        await to_thread.run_sync(state.generations.close)
 
-    app = FastAPI(
+    app = FastAPIOffline(
         title="Moorline",
         version=version("moorline"),
         lifespan=lifespan,
-        docs_url=None,
         redoc_url=None,
+        static_url="/docs/assets",
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        max_body_size=limits.REQUEST_BYTES,
+        # Traces and logs would carry addresses and messages, and so tokens and users' text.
+        telemetry={"tracing": False, "logs": False, "metrics": False},
         exception_handlers=dict.fromkeys(failures.HANDLED, failures.handle),
     )
     app.state.moorline = state
     app.add_middleware(Guard, settings=engine.settings, metrics=state.metrics)
     app.include_router(monitoring.router)
+    app.include_router(rest.router)
+    app.include_router(canvas.router)
     return app

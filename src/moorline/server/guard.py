@@ -1,4 +1,4 @@
-"""What every request passes first: the Host and Origin checks, and the limits on rate and size."""
+"""What every request passes first: the Host and Origin checks, and the limit on rate."""
 
 import ipaddress
 import time
@@ -15,9 +15,6 @@ from moorline.server.failures import explain, failure
 from moorline.server.metrics import Metrics
 from moorline.settings import Settings
 
-BODY_MB = 64
-IMPORT_MB = 512
-_IMPORT_PATH = "/api/import"
 # Nobody else can make these names lead here, which is what DNS rebinding takes.
 _LOCAL_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
 _MINUTE = 60
@@ -63,7 +60,7 @@ class Guard:
         try:
             self._check_source(headers)
             self._count(scope, headers)
-            await self._app(scope, _limited(scope, headers, receive), observed)
+            await self._app(scope, receive, observed)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -101,20 +98,3 @@ def _is_address(name: str) -> bool:
     with suppress(ValueError):
         return bool(ipaddress.ip_address(name))
     return False
-
-
-def _limited(scope: Scope, headers: Headers, receive: Receive) -> Receive:
-    megabytes, received = IMPORT_MB if scope["path"] == _IMPORT_PATH else BODY_MB, 0
-
-    def check(size: int) -> None:
-        if size > megabytes * 2**20:
-            raise HTTPException(413, f"This request's body may be at most {megabytes} MB.")
-
-    async def counted() -> Message:
-        nonlocal received
-        message = await receive()
-        check(received := received + len(message.get("body", b"")))
-        return message
-
-    check(int(headers.get("content-length", 0)))
-    return counted

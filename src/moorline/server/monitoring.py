@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from moorline.errors import StoreError
+from moorline.server.failures import Failure
 from moorline.server.state import Shared
 from moorline.store.schema import properties
 
@@ -19,7 +20,7 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-@router.get("/health")
+@router.get("/health", responses={503: {"model": Failure}})
 def health(state: Shared) -> Health:
     """200 while the store can be read, otherwise 503."""
     try:

@@ -9,6 +9,7 @@ import uvicorn
 from moorline.engine import Engine
 from moorline.errors import InvalidInputError
 from moorline.server.app import create_app
+from moorline.server.canvas import welcome
 from moorline.server.state import State
 
 _GRACE_SECONDS = 2
@@ -56,6 +57,7 @@ class Server(uvicorn.Server):
 def serve(engine: Engine) -> None:
     """Serve on the settings' host and port until interrupted."""
     server = Server(engine)
+    welcome(engine)
     print(f"Canvas  {server.url}/?token={quote(server.state.token, safe='')}")
     print(f"Proxy   {server.url}/v1")
     print(f"API     {server.url}/docs", flush=True)

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from moorline.engine import Engine
+from moorline.server.generations import Generations
 from moorline.server.metrics import Metrics
 from moorline.server.upstream import Upstream
 from moorline.store.tokens import local_token
@@ -17,6 +18,7 @@ class State:
         self.store = engine.runtime.store
         self.upstream = Upstream(engine)
         self.metrics = Metrics()
+        self.generations = Generations()
         given = engine.settings.token
         self.token = (given and given.get_secret_value().strip()) or local_token(self.store)
         """The local owner's."""

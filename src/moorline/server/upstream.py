@@ -1,9 +1,13 @@
 """Where requests go: the endpoint in the settings, or the one chosen on the page since."""
 
 import ipaddress
+import re
 import socket
+import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 from moorline.engine import Engine
@@ -13,6 +17,7 @@ from moorline.llm.client import DEFAULT_BASE_URL
 from moorline.store import properties
 
 _PROPERTY = "upstream"
+_SECONDS_BETWEEN_LOOKS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +31,11 @@ class Endpoint:
     def url(self) -> str:
         return (self.base_url or DEFAULT_BASE_URL).strip().rstrip("/")
 
+    @property
+    def shown_url(self) -> str | None:
+        """Without the password that an address from the environment may carry."""
+        return self.base_url and re.sub(r"(?<=//)[^/]*@", "", self.base_url, count=1)
+
 
 class Upstream:
     """Each use reads the store, so that all server processes agree. Its methods block."""
@@ -37,6 +47,9 @@ class Upstream:
             settings.upstream, settings.model, settings.api_key.get_secret_value()
         )
         self._in_use = self._configured
+        self._own_model = None if settings.model else engine.runtime.model
+        self._switching = threading.Lock()
+        self._next_look = 0.0
         self.listening: tuple[str, int] | None = None
         """This server's own address, once it is bound."""
 
@@ -75,6 +88,33 @@ class Upstream:
         properties.save_upstream_key(store, endpoint.url, None if inherited else endpoint.key)
         chosen = {"base_url": endpoint.base_url, "model": endpoint.model}
         properties.save_property(store, _PROPERTY, chosen | {"replaces": self._replaced()})
+
+    def is_ready(self) -> bool:
+        """Whether there is a model to try. This also has the engine use the current one."""
+        with self._switching:
+            if (endpoint := self.current()) != self._in_use:
+                self._runtime.switch_model(partial(self.client, endpoint), endpoint.model)
+                self._in_use, self._next_look = endpoint, 0.0
+        if self._own_model and self._runtime.model is self._own_model:
+            return True
+        return bool(endpoint.base_url or (endpoint.model and endpoint.key))
+
+    def model(self) -> Model:
+        """The one that answers on the page."""
+        if not self.is_ready():
+            raise ModelError(
+                "No model is configured. Choose one in the settings, or start the server with "
+                "MOORLINE_MODEL and OPENAI_API_KEY, or with --upstream."
+            )
+        return self._runtime.answering_model()
+
+    def prepare_previews(self) -> None:
+        """Learn the model and its window, so that a preview is what would be sent."""
+        if self.is_ready() and time.monotonic() >= self._next_look:
+            try:
+                self._runtime.window_of(self._runtime.answering_model())
+            except ModelError:
+                self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
 
     def client(self, endpoint: Endpoint, name: str | None = None) -> Model:
         settings = self._runtime.settings

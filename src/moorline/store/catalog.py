@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, select, tuple_
 
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError, NotFoundError
@@ -165,6 +165,12 @@ class Catalog:
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(sessions.c.created, sessions.c.id))
             return {session_id: version for session_id, version in rows}  # noqa: C416
+
+    def stamp(self) -> object:
+        """Differs whenever `versions` would, and is far cheaper to read."""
+        totals = func.count(), func.sum(sessions.c.version), func.max(sessions.c.created)
+        with self._database.read() as connection:
+            return tuple(connection.execute(self._select().with_only_columns(*totals)).one())
 
     def holding(
         self, by: Literal["chain", "digest"], value: bytes, user: str, credential: str, limit: int

@@ -13,7 +13,8 @@ from moorline.graph.node import new_id
 from moorline.store.database import Database
 from moorline.store.schema import leases, sessions
 
-Purpose: TypeAlias = Literal["turn", "work"]
+Purpose: TypeAlias = Literal["turn", "work"] | str
+"""Any other purpose names one answer in progress."""
 
 LEASE_SECONDS = 10.0
 WAIT_SECONDS = 600.0

@@ -75,6 +75,11 @@ class Records:
             (changes.removed_edges if row.removed else changes.edges).append(edge)
         return changes
 
+    def changed(self, since: int) -> Sequence[int]:
+        """The nodes that were written after a version."""
+        query = select(nodes.c.seq).filter_by(session=self.session)
+        return self.connection.scalars(query.where(nodes.c.changed > since)).all()
+
     def vectors(self, model: str, since: int, until: int) -> Sequence[tuple[int, bytes]]:
         query = select(vectors.c.seq, vectors.c.data).filter_by(session=self.session, model=model)
         query = query.where(vectors.c.changed > since, vectors.c.changed <= until)

@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Generator, Mapping
-from contextlib import suppress
 from typing import Self
 
+from moorline.graph.messages import is_empty
 from moorline.live.replica import Replica
 from moorline.llm import Stream
 from moorline.store.vault import LONGEST_PLACEHOLDER, restored
@@ -35,7 +35,8 @@ class ReplyStream:
 
     def __init__(self, turn: Turn, stream: Stream, replica: Replica) -> None:
         self.question, self.context = turn.question, turn.context
-        self._stream = stream
+        self._turn, self._stream = turn, stream
+        self._reading = threading.Lock()
         self._stored: list[Reply | None] = []
         # The generator does not refer to this object, so dropping an unread stream closes it.
         self._texts = _relay(turn, stream, replica, self._stored)
@@ -49,7 +50,8 @@ class ReplyStream:
         return self
 
     def __next__(self) -> str:
-        return next(self._texts)
+        with self._reading:
+            return next(self._texts)
 
     def __enter__(self) -> Self:
         return self
@@ -60,8 +62,15 @@ class ReplyStream:
     def close(self) -> None:
         """Stop the answer, from any thread."""
         self._stream.close()
-        with suppress(ValueError):  # Another thread is reading, and will store the reply.
-            self._texts.close()
+        if self._reading.acquire(blocking=False):
+            try:
+                self._texts.close()
+            finally:
+                self._reading.release()
+        # Otherwise the thread that is reading will store the reply. It may be held up for long
+        # by a model that has not responded yet, and later turns need not wait for nothing.
+        elif is_empty(self._stream.completion.message):
+            self._turn.close()
 
 
 def _relay(

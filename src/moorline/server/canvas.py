@@ -1,0 +1,64 @@
+"""The page's files, and signing a browser in."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse, PlainTextResponse, RedirectResponse
+
+from moorline.engine import Engine
+from moorline.server.access import cookie_name, holder_of
+from moorline.server.state import Shared
+from moorline.settings import LOCAL_OWNER
+from moorline.store.properties import claim_property
+
+PAGE = Path(__file__).with_name("page")
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; font-src 'self' data:; "
+    "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+)
+_YEAR = 365 * 86400
+_NOT_BUILT = "The page is not built. In Moorline's source, run `npm ci && npm run build` in web/."
+
+router = APIRouter(include_in_schema=False)
+
+
+def welcome(engine: Engine) -> None:
+    """Give a store that is first served empty its examples. Deleted ones do not come back."""
+    store = engine.runtime.store
+    if claim_property(store, "welcomed") and not store.catalog(LOCAL_OWNER).page(limit=1):
+        from moorline.examples import create_examples
+
+        create_examples(engine, LOCAL_OWNER)
+
+
+@router.get("/")
+def page(request: Request, state: Shared, token: str | None = None) -> Response:
+    if token is not None:
+        response = RedirectResponse("/", 303)
+        if holder_of(state, token := token.strip()):
+            secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+            name = cookie_name(request)
+            response.set_cookie(name, token, _YEAR, secure=secure, httponly=True, samesite="strict")
+        return response
+    if not (index := PAGE / "index.html").exists():
+        return PlainTextResponse(_NOT_BUILT, 404)
+    headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
+    return FileResponse(index, headers=headers | {"Cache-Control": "no-cache"})
+
+
+@router.get("/favicon.svg")
+def icon() -> Response:
+    return _file(PAGE, "favicon.svg", "no-cache")
+
+
+@router.get("/assets/{name}")
+def asset(name: str) -> Response:
+    return _file(PAGE / "assets", name, f"public, max-age={_YEAR}, immutable")
+
+
+def _file(folder: Path, name: str, caching: str) -> Response:
+    for file in folder.glob("*"):
+        if file.name == name and file.is_file():
+            return FileResponse(file, headers={"Cache-Control": caching})
+    raise HTTPException(404, "There is no such file.")

@@ -1,0 +1,151 @@
+"""The model's settings, and tokens for further owners."""
+
+from contextlib import closing, nullcontext, suppress
+from datetime import UTC, datetime
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from moorline import limits
+from moorline.assemble.request import DEFAULT_BUDGET
+from moorline.errors import InvalidInputError, ModelError
+from moorline.server.rest.prompts import Budget
+from moorline.server.rest.routing import (
+    LOCAL_ONLY,
+    Body,
+    Limit,
+    Offset,
+    Page,
+    Signed,
+    new_router,
+    page_of,
+)
+from moorline.server.state import Shared
+from moorline.settings import LOCAL_OWNER
+from moorline.store import tokens
+
+router = new_router("settings")
+
+_TEST_SECONDS = 30
+
+
+class Settings(TypedDict):
+    base_url: str | None
+    model: str | None
+    has_key: bool
+    ready: bool
+    budget: int
+    editable: bool
+
+
+class ModelChoice(Body):
+    base_url: str | None = Field(default=None, max_length=2000, description="By default OpenAI's.")
+    model: str | None = Field(default=None, max_length=limits.NAME_CHARACTERS)
+    api_key: str | None = Field(
+        None,
+        max_length=10_000,
+        description="Left out, the current key is kept, unless the address differs.",
+    )
+
+
+class ConnectionTest(TypedDict):
+    ok: bool
+    message: str
+    models: list[str]
+
+
+class NewToken(Body):
+    owner: str
+    name: str = ""
+    budget: Budget = None
+    project: str | None = None
+    knowledge: tuple[str, ...] = Field((), max_length=limits.TAGS)
+
+
+class Token(TypedDict):
+    id: str
+    owner: str
+    name: str
+    created: datetime
+    budget: int | None
+    project: str | None
+    knowledge: list[str]
+
+
+class MadeToken(Token):
+    token: str
+
+
+@router.get("/settings")
+def get_settings(caller: Signed, state: Shared) -> Settings:
+    """The key is never given back. Only the local owner sees the address."""
+    endpoint, local = state.upstream.current(), caller.owner == LOCAL_OWNER
+    budgets = caller.budget, state.engine.settings.budget, DEFAULT_BUDGET
+    return {
+        "base_url": endpoint.shown_url if local else None,
+        "model": endpoint.model,
+        "has_key": bool(endpoint.key),
+        "ready": state.upstream.is_ready(),
+        "budget": next(budget for budget in budgets if budget is not None),
+        "editable": local,
+    }
+
+
+@router.put("/settings", dependencies=LOCAL_ONLY)
+def save_settings(given: ModelChoice, caller: Signed, state: Shared) -> Settings:
+    """For the page and the proxy alike, in every process, and across restarts."""
+    state.upstream.save(given.base_url, given.model, given.api_key)
+    return get_settings(caller, state)
+
+
+@router.post("/settings/test", dependencies=LOCAL_ONLY)
+def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
+    """List the endpoint's models and, given one, ask it for a word. Nothing is saved."""
+    names: list[str] = []
+    try:
+        model = state.upstream.client(
+            state.upstream.proposed(given.base_url, given.model, given.api_key)
+        )
+        model.retries, model.timeout = 0, _TEST_SECONDS
+        with closing(model):
+            # Some endpoints answer without listing their models.
+            with suppress(ModelError) if model.name else nullcontext():
+                names = list(map(str, model.models()))
+            if model.name:
+                # Providers disagree on how a reply's length is limited, so it is cut off instead.
+                with model.stream([{"role": "user", "content": "Say OK."}]) as stream:
+                    next(stream, None)
+    except (InvalidInputError, ModelError) as error:
+        return {"ok": False, "message": str(error), "models": names}
+    message = f"{model.name} answered." if model.name else "Connected."
+    return {"ok": True, "message": message, "models": names}
+
+
+@router.get("/tokens", dependencies=LOCAL_ONLY)
+def list_tokens(state: Shared, cursor: Offset = 0, limit: Limit = 200) -> Page[Token]:
+    return page_of(list(map(_shape, tokens.list_tokens(state.store))), cursor, limit)
+
+
+@router.post("/tokens", status_code=201, dependencies=LOCAL_ONLY)
+def make_token(given: NewToken, state: Shared) -> MadeToken:
+    """The token is shown this once. Its holder spends the server's upstream key."""
+    secret, token = tokens.make_token(state.store, **dict(given))
+    return {**_shape(token), "token": secret}
+
+
+@router.delete("/tokens/{token}", status_code=204, dependencies=LOCAL_ONLY)
+def revoke_token(token: str, state: Shared) -> None:
+    """By its id. The owner's sessions stay."""
+    tokens.revoke_token(state.store, token)
+
+
+def _shape(token: tokens.Token) -> Token:
+    return {
+        "id": token.id,
+        "owner": token.owner,
+        "name": token.name,
+        "created": datetime.fromtimestamp(token.created, UTC),
+        "budget": token.budget,
+        "project": token.project,
+        "knowledge": list(token.knowledge),
+    }

@@ -1,0 +1,180 @@
+"""Import and export."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from anyio import to_thread
+from fastapi import Query, Request, Response
+from fastapi.responses import StreamingResponse
+from typing_extensions import TypedDict
+
+from moorline import formats, limits
+from moorline.errors import StoreError
+from moorline.server.access import Caller
+from moorline.server.failures import explain
+from moorline.server.rest.routing import AnyShelf, Signed, encoded, new_router
+from moorline.server.state import Shared, State
+from moorline.shelf import Shelf
+
+router = new_router("files")
+
+Name = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_PROGRESS_SECONDS = 0.2
+
+
+class Skipped(TypedDict):
+    item: str
+    reason: str
+
+
+class FileReport(TypedDict):
+    file: str
+    format: str | None
+    sessions: list[str]
+    nodes: list[str]
+    conversations: int
+    messages: int
+    documents: int
+    unchanged: int
+    skipped: list[Skipped]
+    warnings: list[str]
+    error: str | None
+
+
+class ImportProgress(TypedDict):
+    """In bytes of the file."""
+
+    type: Literal["progress"]
+    done: int
+    total: int
+
+
+class ImportEnd(TypedDict):
+    type: Literal["report"]
+    report: FileReport
+
+
+class JsonLines(StreamingResponse):
+    media_type = "application/x-ndjson"
+
+
+@router.post(
+    "/import",
+    response_class=JsonLines,
+    responses={200: {"model": ImportProgress | ImportEnd, "description": "One object a line"}},
+    openapi_extra={"requestBody": {"content": _BYTES}},
+    max_body_size=limits.UPLOAD_BYTES,
+)
+async def import_file(
+    request: Request,
+    caller: Signed,
+    state: Shared,
+    filename: Annotated[str, Query(min_length=1, max_length=limits.LABEL_CHARACTERS)],
+    session: Name = "",
+    project: Name = "",
+    knowledge: Name = "",
+) -> Response:
+    """The body is one file. A chat export becomes sessions, in `project` if one is given.
+
+    Anything else is a document, for the session with the id `session` or the knowledge base
+    with the name `knowledge`. A file that cannot be read gives a report with an `error`.
+    """
+    into = await to_thread.run_sync(_destination, state, caller, session, knowledge)
+    # In memory, since a temporary file would hold sensitive values in clear.
+    data = io.BytesIO()
+    async for chunk in request.stream():
+        data.write(chunk)
+    size, done = data.tell(), 0
+
+    def note(progress: formats.Progress) -> None:
+        nonlocal done
+        done = round(progress.fraction * size)
+        if state.closing.is_set():
+            raise StoreError("the server is shutting down; import the file again for the rest")
+
+    upload = formats.Upload(filename, data)
+    work = asyncio.ensure_future(
+        to_thread.run_sync(_run, state, caller, upload, project, into, note)
+    )
+
+    async def lines() -> AsyncIterator[bytes]:
+        while not work.done():
+            yield encoded(ImportProgress(type="progress", done=done, total=size)) + b"\n"
+            await asyncio.wait([work], timeout=_PROGRESS_SECONDS)
+        yield encoded(ImportEnd(type="report", report=work.result())) + b"\n"
+
+    return JsonLines(lines())
+
+
+@router.get(
+    "/sessions/{session}/export",
+    response_class=Response,
+    responses={200: {"content": {"*/*": {}}, "description": "A file"}},
+)
+def export_session(
+    shelf: AnyShelf,
+    format: Literal["moorline", "canvas", "markdown", "openai"] = "moorline",
+    focus: str | None = None,
+    reveal: bool = False,
+) -> Response:
+    """With `focus`, only the path to that message.
+
+    Sensitive values are masked unless `reveal` is set; `X-Moorline-Masked` says how many.
+    """
+    file = formats.export(shelf, format, focus=focus, reveal=reveal)
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name, safe='')}",
+        "X-Moorline-Masked": str(file.masked),
+    }
+    return Response(file.text, media_type=file.media_type, headers=headers)
+
+
+def _destination(state: State, caller: Caller, session: str, knowledge: str) -> Shelf | None:
+    if knowledge:
+        return state.engine.knowledge(knowledge, owner=caller.owner)
+    return state.engine.open(session, owner=caller.owner) if session else None
+
+
+def _run(
+    state: State,
+    caller: Caller,
+    upload: formats.Upload,
+    project: str,
+    into: Shelf | None,
+    progress: Callable[[formats.Progress], None],
+) -> FileReport:
+    report, error, nodes = formats.Report(), None, []
+    try:
+        report = formats.import_files(
+            state.engine, upload, owner=caller.owner, project=project, into=into, progress=progress
+        )
+        if into:
+            with into.replica.read() as replica:
+                nodes = [
+                    node.id for node in map(replica.graph.from_source, report.documents) if node
+                ]
+    except formats.NothingImportedError as nothing:
+        report = nothing.report
+        error = str(report.skipped[0] if report.skipped else nothing)
+    except Exception as failure:
+        error = f"{upload.name}: {explain(failure)[1].message}"
+    fresh = [chat for chat in report.conversations if chat.status != "unchanged"]
+    return {
+        "file": upload.name,
+        "format": report.conversations[0].format if report.conversations else None,
+        "sessions": [chat.session_id for chat in fresh],
+        "nodes": nodes,
+        "conversations": len(fresh),
+        "messages": sum(chat.messages for chat in fresh),
+        "documents": len(report.documents),
+        "unchanged": len(report.unchanged) + len(report.conversations) - len(fresh),
+        "skipped": [
+            {"item": skip.item or skip.file, "reason": skip.reason} for skip in report.skipped
+        ],
+        "warnings": report.warnings,
+        "error": error,
+    }

@@ -1,0 +1,106 @@
+"""The task, facts and summary."""
+
+from datetime import datetime
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from moorline.errors import ConflictError, NotFoundError
+from moorline.graph import memories
+from moorline.graph.memories import MemoryType, Status
+from moorline.graph.node import State
+from moorline.server.rest.routing import Body, Chat, Limit, Offset, Page, new_router, page_of
+from moorline.session import Session
+
+router = new_router("memory")
+
+_MEMORIES = "/sessions/{session}/memories"
+
+
+class Memory(TypedDict):
+    id: str
+    type: MemoryType
+    text: str
+    category: str
+    key: str
+    quote: str
+    status: Status
+    state: State
+    sources: list[str]
+    superseded_by: str | None
+    at: datetime
+    version: int
+
+
+class NewMemory(Body):
+    type: Literal["task", "fact"]
+    text: str
+
+
+class MemoryEdit(Body):
+    version: int | None = None
+    text: str | None = None
+    status: Literal["active", "rejected"] | None = None
+
+
+@router.get(_MEMORIES)
+def list_memories(
+    chat: Chat, focus: str | None = None, cursor: Offset = 0, limit: Limit = 5000
+) -> Page[Memory]:
+    """All that are visible from the focus: superseded, uncertain and rejected ones too."""
+    return page_of(list(map(_shape, chat.memory.all(focus))), cursor, limit)
+
+
+@router.post(_MEMORIES, status_code=201)
+def add_memory(given: NewMemory, chat: Chat) -> Memory:
+    """A task replaces the standing one."""
+    book = chat.memory
+    added = book.set_task(given.text) if given.type == "task" else book.add(given.text)
+    assert added
+    return _shape(added)
+
+
+@router.patch(f"{_MEMORIES}/{{memory}}")
+def edit_memory(memory: str, given: MemoryEdit, chat: Chat) -> Memory:
+    """New text, or making one active, gives a new memory. The old one stays as history."""
+    with chat.replica.lock:
+        found = _find(chat, memory)
+        if given.version is not None and (
+            given.version != found.node.version or found.superseded_by
+        ):
+            raise ConflictError("this memory has since been changed or replaced")
+        text = found.text if given.text is None else given.text
+        if text != found.text or (given.status == "active" and found.status != "active"):
+            found = chat.memory.correct(found.id, text)
+        if given.status == "rejected":
+            found = chat.memory.reject(found.id)
+    return _shape(found)
+
+
+@router.delete(f"{_MEMORIES}/{{memory}}", status_code=204)
+def delete_memory(memory: str, chat: Chat) -> None:
+    chat.delete(_find(chat, memory).id)
+
+
+def _find(chat: Session, memory_id: str) -> memories.Memory:
+    with chat.replica.read() as replica:
+        if found := memories.memories_given(replica.graph, lambda _: True).get(memory_id):
+            return found
+    raise NotFoundError(f"this session has no memory {memory_id[:40]!r}")
+
+
+def _shape(memory: memories.Memory) -> Memory:
+    return {
+        "id": memory.id,
+        "type": memory.type,
+        "text": memory.text,
+        "category": memory.category,
+        "key": memory.key,
+        "quote": memory.quote,
+        "status": memory.status,
+        "state": memory.node.state,
+        "sources": [source.id for source in memory.sources],
+        "superseded_by": memory.superseded_by.id if memory.superseded_by else None,
+        "at": memory.node.at,
+        "version": memory.node.version,
+    }
