@@ -6,10 +6,7 @@ docs/drift.md describes DATA and the method.
 """
 
 import argparse
-import sqlite3
-import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,13 +20,14 @@ from moorline.drift.network import Network, Weights, gram_weight
 from moorline.drift.turn import spoken
 from moorline.drift.verdict import settled
 from moorline.recall import Entry, Index, encode
-from moorline.text.embedding import Embedder, FunctionEmbedder, Vectors
+from moorline.text.embedding import Embedder, Vectors
 from moorline.text.minilm import LocalEmbedder
 from moorline.text.passages import split
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k
 from tuning.drift_examples import FOLDS, Example, gather
 from tuning.drift_training import Batch, blend, train
+from tuning.vector_cache import USUAL_FILE, cached
 
 RANK = 48
 # One member of each network sees only how the message relates to the turns before it. Style differs
@@ -49,22 +47,6 @@ IMPORTANCE = {
     "tau-bench": (0.5, 0.5),
     "tiage": (1, 2.8),
 }
-
-
-def cached(model: Embedder, path: Path) -> Embedder:
-    """`model`, embedding each text once and keeping the vectors in the file at `path`."""
-
-    def embed(texts: list[str]) -> list[Vectors]:
-        with closing(sqlite3.connect(path)) as db, db:
-            db.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
-            known = dict(db.execute("SELECT text, vector FROM vectors"))
-            missing = sorted(set(texts) - known.keys())
-            new = dict(zip(missing, map(bytes, model.embed(missing)), strict=True))
-            db.executemany("INSERT INTO vectors VALUES (?, ?)", new.items())
-        known |= new
-        return [np.frombuffer(known[text], np.float32) for text in texts]
-
-    return FunctionEmbedder(embed, model.name)
 
 
 def as_asked(texts: Sequence[str], embedder: Embedder) -> dict[str, Turn]:
@@ -187,7 +169,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("action", choices=["check", "write"])
     parser.add_argument(
-        "--cache", type=Path, default=Path(tempfile.gettempdir(), "drift-vectors.db")
+        "--cache", type=Path, default=USUAL_FILE
     )
     options = parser.parse_args()
     table = tabulate(gather(options.data), cached(LocalEmbedder(), options.cache))
