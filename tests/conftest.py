@@ -5,7 +5,11 @@ import pytest
 from moorline import Engine
 from moorline.llm import windows
 from moorline.text.minilm import LocalEmbedder
+from tests.postgres import Postgres, programs
 from tests.upstream import Upstream
+
+DATABASES = ("sqlite", "postgresql")
+ON_BOTH_DATABASES = ("engine", "privacy", "promises", "store")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -20,8 +24,31 @@ def _away_from_the_users_own_settings(tmp_path_factory):
         yield
 
 
+def pytest_generate_tests(metafunc):
+    """Tests in some folders run on both databases, unless they are marked with one."""
+    if "db" in metafunc.fixturenames and metafunc.definition.path.parent.name in ON_BOTH_DATABASES:
+        marked = [name for name in DATABASES if metafunc.definition.get_closest_marker(name)]
+        metafunc.parametrize("db", marked or DATABASES, indirect=True)
+
+
+def pytest_configure(config):
+    for name in DATABASES:
+        config.addinivalue_line("markers", f"{name}: `db` is on this database only")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not programs():
+        pytest.skip("PostgreSQL is not installed: there is no initdb")
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def db(tmp_path):
+def db(request, tmp_path):
+    """Where a new store can be made."""
+    if getattr(request, "param", None) == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
     return str(tmp_path / "chat.db")
 
 

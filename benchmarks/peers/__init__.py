@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 import numpy as np
@@ -82,7 +83,12 @@ class Mem0:
                 "embedder": keyless,
             }
         )
-        self.memory.embedding_model.embed = lambda text, *_: embedder.embed([text])[0].tolist()
+        # Replaced whole, and the language model removed, so that nothing can call OpenAI.
+        self.memory.llm = None
+        self.memory.embedding_model = SimpleNamespace(
+            embed=lambda text, *_: embedder.embed([text])[0].tolist(),
+            embed_batch=lambda texts, *_: embedder.embed(texts).tolist(),
+        )
         # Its BM25 "model" is only a list of stop words.
         (folder / "english.txt").write_text("\n".join(bm25s.stopwords.STOPWORDS_EN_PLUS))
         self.memory.vector_store._bm25_encoder = SparseTextEmbedding(
