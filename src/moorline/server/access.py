@@ -47,7 +47,7 @@ def cookie_name(request: Request) -> str:
     return f"moorline_{request.url.port or 0}"
 
 
-def api_caller(request: Request, state: State) -> Caller:
+def api_caller(request: Request, state: Shared) -> Caller:
     """Stored data always needs a token."""
     token = _bearer(request) or request.cookies.get(cookie_name(request), "")
     if caller := holder_of(state, token):
@@ -67,6 +67,7 @@ def proxy_caller(request: Request, state: Shared) -> Caller:
     return Caller(owner=LOCAL_OWNER, credential=credential, own_key=key)
 
 
+ApiCaller = Annotated[Caller, Depends(api_caller)]
 ProxyCaller = Annotated[Caller, Depends(proxy_caller)]
 
 

@@ -1,7 +1,7 @@
 """Runs the app on a socket."""
 
 import socket
-from contextlib import suppress
+from types import FrameType
 from urllib.parse import quote
 
 import uvicorn
@@ -49,6 +49,10 @@ class Server(uvicorn.Server):
         with self._socket:
             super().run([self._socket])
 
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Uvicorn's own raises the signal again afterwards, so the engine would not be closed."""
+        self.force_exit, self.should_exit = self.should_exit, True
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.state.closing.set()
         await super().shutdown(sockets)
@@ -61,8 +65,7 @@ def serve(engine: Engine) -> None:
     print(f"Canvas  {server.url}/?token={quote(server.state.token, safe='')}")
     print(f"Proxy   {server.url}/v1")
     print(f"API     {server.url}/docs", flush=True)
-    with suppress(KeyboardInterrupt):
-        server.run()
+    server.run()
 
 
 def _bind(host: str, port: int) -> socket.socket:
