@@ -1,0 +1,48 @@
+"""The example canvases that a first run opens on. Their answers are scripted, their prompts real."""
+
+import tomllib
+from importlib.resources import files
+from typing import Any
+
+from moorline import Completion, Engine, Session
+
+LANGUAGES = ("zh", "en")
+
+
+def create_examples(engine: Engine, owner: str) -> None:
+    """Make the sessions `example-en` and `example-zh`, unless they hold something already."""
+    for language in LANGUAGES:
+        script = tomllib.loads((files(__name__) / f"{language}.toml").read_text(encoding="utf-8"))
+        chat = engine.session(f"example-{language}", owner=owner)
+        if not chat.nodes(deleted=True):
+            chat.update(title=script["title"])
+            _play(chat, script)
+            chat.memory.set_task(script["task"])
+
+
+def _play(chat: Session, script: dict[str, Any]) -> None:
+    ids: dict[str, str] = {}
+    # The page reads this from the first node, and offers the questions above its input.
+    metadata: dict[str, Any] = {"tour": {name: script[name] for name in ("budget", "questions")}}
+    for step in script["steps"]:
+        links = [(ids[key], relation) for key, relation in step.get("links", ())]
+        if "kind" in step:
+            state = step.get("state", "normal")
+            node = chat.add(
+                step["kind"], step["text"], title=step["title"], links=links, state=state
+            )
+            ids[step["key"]] = node.id
+            continue
+        parent = ids.get(step.get("after", ""))
+        if "topic" in step:
+            chat.new_topic(after=parent)
+        title = step.get("topic") or step.get("branch")
+        question = chat.add(
+            "user", step["question"], parent=parent, links=links, title=title, metadata=metadata
+        )
+        metadata = {}
+        with chat.begin(focus=question.id, budget=script["budget"]) as turn:
+            answer = {"role": "assistant", "content": step["answer"].strip()}
+            reply = turn.finish(Completion(answer, finish_reason="stop"))
+        if reply and "key" in step:
+            ids[step["key"]] = reply.id

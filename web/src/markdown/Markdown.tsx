@@ -1,0 +1,37 @@
+import { Component, lazy, memo, type ReactNode, Suspense } from "react";
+
+export interface MarkdownProps {
+  text: string;
+  citations?: number[];
+  onCite?: (citation: number) => void;
+}
+
+/** Longer text is shown as it is: parsing it would freeze the page. */
+const LONGEST = 60_000;
+
+// The parser, KaTeX and the highlighter are most of the page's weight, so the map does not wait.
+const Renderer = lazy(() => import("./Renderer"));
+
+export const Markdown = memo((props: MarkdownProps) => {
+  const verbatim = <p className="verbatim">{props.text}</p>;
+  return (
+    <div className="prose">
+      {props.text.length > LONGEST ? (
+        verbatim
+      ) : (
+        <Guard fallback={verbatim}>
+          <Suspense fallback={verbatim}>
+            <Renderer {...props} />
+          </Suspense>
+        </Guard>
+      )}
+    </div>
+  );
+});
+
+/** Text that the parser cannot take, such as thousands of nested quotes, costs only its styling. */
+class Guard extends Component<{ fallback: ReactNode; children: ReactNode }> {
+  state = { failed: false };
+  static getDerivedStateFromError = () => ({ failed: true });
+  render = () => (this.state.failed ? this.props.fallback : this.props.children);
+}

@@ -1,0 +1,25 @@
+const CODE = /(```|~~~)[\s\S]*?(?:\1|$)|`[^`\n]*`/;
+const DISPLAY = /\$\$(?<dollars>[\s\S]{1,4000}?)\$\$|\\\[(?<brackets>[\s\S]{1,4000}?)\\\]/;
+const PARENTHESES = /\\\((?<parentheses>.{1,1000}?)\\\)/;
+/** Pandoc's rule, which leaves "$5 and $10" alone: no space inside either dollar, no digit after. */
+const INLINE = /(?<![\\\w$])\$(?<inline>[^\s$](?:[^$`\n]{0,1000}[^\s$`\\])?)\$(?![\w$])/;
+const PATTERN = new RegExp(
+  [CODE, DISPLAY, PARENTHESES, INLINE].map((pattern) => pattern.source).join("|"),
+  "g",
+);
+
+/** Rewrites every spelling of maths as `$$…$$`, the only one that the parser is told to accept. */
+export function normaliseMaths(text: string): string {
+  return text.replace(PATTERN, (match: string, ...rest) => {
+    const { dollars, brackets, parentheses, inline } = rest.at(-1);
+    const block: string | undefined = dollars ?? brackets;
+    const formula: string | undefined = block ?? parentheses ?? inline;
+    // An escaped `\[1\]` is a reference, not a formula.
+    if (!formula || /^\d+$/.test(brackets ?? "")) return match;
+    const start: number = rest.at(-3);
+    const indent = text.slice(text.lastIndexOf("\n", start) + 1, start);
+    const alone = /^ *$/.test(indent) && /^ *(\r?\n|$)/.test(text.slice(start + match.length));
+    const body = formula.trim();
+    return block && alone ? `$$\n${indent}${body}\n${indent}$$` : `$$${body}$$`;
+  });
+}

@@ -1,0 +1,93 @@
+import { useState } from "react";
+import { api } from "../api/client";
+import type { Hit } from "../api/types";
+import { t } from "../i18n";
+import { roleName } from "../i18n/names";
+import { laneLabel } from "../map/lanes";
+import { plain } from "../markdown/plain";
+import { openCanvas, sessionId, treeOf, useCanvas } from "../state/canvas";
+import { closeDialog } from "../state/dialogs";
+import { goTo } from "../state/navigation";
+import { titleOf, useSessions } from "../state/sessions";
+import { step } from "../ui/Menu";
+import { Modal } from "../ui/Modal";
+import { Tabs } from "../ui/Tabs";
+import { isEnter } from "../ui/text";
+import { useFetched, useSettled } from "../ui/useFetched";
+
+async function open({ session, node }: Hit) {
+  closeDialog();
+  if (session !== sessionId()) {
+    history.pushState(null, "", `#${session}`);
+    await openCanvas(session);
+  }
+  goTo(node);
+}
+
+export function SearchDialog() {
+  const [typed, setTyped] = useState("");
+  const [scope, setScope] = useState<"here" | "all">(sessionId() ? "here" : "all");
+  const query = useSettled(typed.trim(), 120);
+  const found = useFetched(() => {
+    if (!query) return null;
+    return scope === "here" ? api.search(sessionId(), query) : api.searchAll(query);
+  }, [query, scope]);
+  const hits = query ? found?.items : undefined;
+  return (
+    <Modal wide title={t("Search")}>
+      <search onKeyDown={step}>
+        <input
+          data-first
+          type="search"
+          aria-label={t("Search")}
+          placeholder={t("Words from any branch, note or document")}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          onKeyDown={(event) => isEnter(event) && hits?.[0] && open(hits[0])}
+        />
+        {hits?.length === 0 && <p className="hint">{t("Nothing matches.")}</p>}
+        <ul className="hits" aria-label={t("Results")}>
+          {hits?.map((hit) => (
+            <li key={hit.node}>
+              <button type="button" onClick={() => open(hit)}>
+                <Whereabouts hit={hit} />
+                <Snippet text={plain(hit.snippet)} query={query} />
+              </button>
+            </li>
+          ))}
+        </ul>
+      </search>
+      {sessionId() && (
+        <Tabs
+          tabs={{ here: t("This conversation"), all: t("All conversations") }}
+          current={scope}
+          onChange={setScope}
+        />
+      )}
+    </Modal>
+  );
+}
+
+function Whereabouts({ hit }: { hit: Hit }) {
+  const session = useSessions((state) => state.sessions?.find(({ id }) => id === hit.session));
+  const canvas = useCanvas();
+  const node = canvas.nodes.get(hit.node);
+  const lane = treeOf(canvas).laneOf.get(hit.node);
+  const parts = node
+    ? [roleName(node.role), node.title || (lane && laneLabel(lane, canvas.labels))]
+    : [session && titleOf(session)];
+  return <small>{parts.filter(Boolean).join(" · ")}</small>;
+}
+
+function Snippet({ text, query }: { text: string; query: string }) {
+  const start = text.toLowerCase().indexOf(query.toLowerCase());
+  if (start < 0) return <span>{text}</span>;
+  const end = start + query.length;
+  return (
+    <span>
+      {text.slice(0, start)}
+      <mark>{text.slice(start, end)}</mark>
+      {text.slice(end)}
+    </span>
+  );
+}

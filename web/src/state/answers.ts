@@ -1,0 +1,100 @@
+import { create } from "zustand";
+import { api } from "../api/client";
+import { generationEvents } from "../api/streams";
+import type { Draft, Generation, NodeBrief } from "../api/types";
+import { ROOT } from "../map/lanes";
+import { refresh, sessionId, setFocus, show, useCanvas } from "./canvas";
+import { openDialog } from "./dialogs";
+import { currentDraft, useDraft } from "./draft";
+import { messageOf } from "./notices";
+import { useSessions } from "./sessions";
+
+/** An answer on its way, or one that failed. The server writes it; the page only watches. */
+export interface Answer {
+  id: string;
+  text: string;
+  error?: string;
+}
+
+/** By the id of the question. */
+export const useAnswers = create<Record<string, Answer | undefined>>(() => ({}));
+
+const watched = new Set<string>();
+
+async function watch(session: string, { id, question }: Generation) {
+  if (watched.has(id)) return;
+  watched.add(id);
+  const update = (answer?: Answer) => useAnswers.setState({ [question]: answer });
+  let text = "";
+  update({ id, text });
+  try {
+    for await (const event of generationEvents(session, id)) {
+      if (event.type === "delta") {
+        text += event.text;
+        update({ id, text });
+        continue;
+      }
+      await refresh();
+      if (event.type === "error") return update({ id, text: "", error: event.message });
+      const { focus, nodes } = useCanvas.getState();
+      if (event.node && focus === question && nodes.has(event.node)) setFocus(event.node);
+    }
+    update();
+  } catch (error) {
+    watched.delete(id);
+    update({ id, text, error: messageOf(error) });
+  }
+}
+
+/** Picks up answers that began before a reload, or in another tab. */
+export function followAnswers() {
+  useCanvas.subscribe(({ session, generations }, before) => {
+    if (!session || generations === before.generations) return;
+    for (const generation of generations) watch(session.id, generation);
+  });
+}
+
+/** False if there is no model yet, in which case the user is asked to choose one. */
+async function begin(request: (session: string) => Promise<Generation>): Promise<boolean> {
+  if (useSessions.getState().settings?.ready === false) {
+    openDialog({ name: "settings" });
+    return false;
+  }
+  const session = sessionId();
+  const generation = await request(session);
+  await refresh();
+  if (session !== sessionId()) return true;
+  watch(session, generation);
+  setFocus(generation.question);
+  show({ tab: "thread" });
+  return true;
+}
+
+const ask = (draft: Draft) => begin((session) => api.ask(session, draft));
+
+/** The box empties at once, and gets its text back if nothing was stored. */
+export async function send() {
+  const session = sessionId();
+  const draft = currentDraft();
+  const { text, links, topic } = useDraft.getState();
+  useDraft.setState({ text: "", links: [], topic: null });
+  let sent = false;
+  try {
+    sent = await ask(draft);
+  } finally {
+    if (!sent && session !== sessionId()) sessionStorage.setItem(session, text);
+    else if (!sent) useDraft.setState((since) => ({ text: text + since.text, links, topic }));
+  }
+}
+
+/** Asks an edited question beside the original, with the same links. */
+export function askInstead(question: NodeBrief, text: string) {
+  const { edges } = useCanvas.getState();
+  const links = edges.filter((edge) => edge.source === question.id).map((edge) => edge.target);
+  return ask({ text, links, focus: question.parent ?? ROOT, budget: currentDraft().budget });
+}
+
+export const regenerate = (id: string) =>
+  begin((session) => api.regenerate(session, id, currentDraft().budget));
+
+export const stop = (generation: string) => api.stop(sessionId(), generation);

@@ -1,0 +1,110 @@
+import { create } from "zustand";
+import { ApiError, api } from "../api/client";
+import type { Changes, Edge, Generation, NodeBrief, Session, Span } from "../api/types";
+import { initialFolds } from "../map/folds";
+import { buildTree, latestUnder, ROOT } from "../map/lanes";
+import { type Folding, layOut } from "../map/layout";
+import { coalesced, memoized, unlessSame } from "./helpers";
+
+/** What the side panel shows. */
+export type View =
+  | { tab: "thread" | "memory" }
+  | { tab: "prompt"; answer?: string }
+  | { tab: "reader"; session: string; node: string; spans?: Span[] };
+
+export interface Canvas {
+  session: Session | null;
+  nodes: Map<string, NodeBrief>;
+  edges: Edge[];
+  labels: Record<string, string>;
+  generations: Generation[];
+  /** The message that the thread ends at, and that the next one will follow. */
+  focus: string;
+  selected: Set<string>;
+  folding: Folding;
+  view: View;
+}
+
+const blank = (): Canvas => ({
+  session: null,
+  nodes: new Map(),
+  edges: [],
+  labels: {},
+  generations: [],
+  focus: ROOT,
+  selected: new Set(),
+  folding: { folded: new Set(), expanded: new Set(), before: 0 },
+  view: { tab: "thread" },
+});
+
+export const useCanvas = create<Canvas>(blank);
+
+const tree = memoized(buildTree);
+const layout = memoized(layOut);
+const path = memoized((nodes: Canvas["nodes"], focus: string) => {
+  const found: NodeBrief[] = [];
+  for (let node = nodes.get(focus); node; node = nodes.get(node.parent ?? ROOT)) found.push(node);
+  return found.reverse();
+});
+
+export const treeOf = (canvas: Canvas) => tree(canvas.nodes, canvas.edges);
+export const layoutOf = (canvas: Canvas) => layout(treeOf(canvas), canvas.folding);
+export const pathOf = (canvas: Canvas) => path(canvas.nodes, canvas.focus);
+
+export const sessionId = () => useCanvas.getState().session?.id ?? "";
+export const show = (view: View) => useCanvas.setState({ view });
+export const setFocus = (focus: string) => useCanvas.setState({ focus });
+export const select = (ids: Iterable<string>) => useCanvas.setState({ selected: new Set(ids) });
+
+let wanted = "";
+
+export async function openCanvas(id: string) {
+  wanted = id;
+  const changes = await api.changes(id, 0);
+  if (wanted !== id) return;
+  const canvas = merged(blank(), changes);
+  const focus = changes.generations[0]?.question ?? changes.session.head ?? ROOT;
+  useCanvas.setState({ ...canvas, focus, folding: initialFolds(treeOf(canvas), focus) });
+}
+
+export function closeCanvas() {
+  wanted = "";
+  useCanvas.setState(blank());
+}
+
+/** Fetches whatever has changed in the open session, whoever changed it. */
+export const refresh = coalesced(async () => {
+  const { session } = useCanvas.getState();
+  if (!session) return;
+  const changes = await api.changes(session.id, session.version).catch(ApiError.ignore(404));
+  const before = useCanvas.getState();
+  if (!changes || before.session !== session) return;
+  const atTip = !treeOf(before).children.has(before.focus);
+  const after = merged(before, changes);
+  const selected = [...after.selected].filter((id) => !after.nodes.get(id)?.deleted);
+  useCanvas.setState({
+    ...after,
+    focus: atTip ? latestUnder(treeOf(after), after.focus) : after.focus,
+    selected: selected.length < after.selected.size ? new Set(selected) : after.selected,
+  });
+});
+
+function merged(canvas: Canvas, changes: Changes): Canvas {
+  const labels = Object.fromEntries(changes.topics.map((topic) => [topic.id, topic.label]));
+  return {
+    ...canvas,
+    session: changes.session,
+    nodes: withNodes(canvas.nodes, changes.nodes),
+    edges: unlessSame(canvas.edges, changes.edges),
+    labels: unlessSame(canvas.labels, labels),
+    generations: changes.generations,
+  };
+}
+
+/** The map stays in order of arrival, so a parent always comes before its children. */
+export function withNodes(known: Canvas["nodes"], changed: NodeBrief[]) {
+  if (!changed.length) return known;
+  const nodes = new Map(known);
+  for (const node of changed.toSorted((a, b) => a.seq - b.seq)) nodes.set(node.id, node);
+  return nodes;
+}

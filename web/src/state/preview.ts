@@ -1,0 +1,97 @@
+import { create } from "zustand";
+import { ApiError, api } from "../api/client";
+import type { Context, Layer, Prompt, Trace } from "../api/types";
+import { sessionId, useCanvas } from "./canvas";
+import { currentDraft, useDraft } from "./draft";
+import { coalesced, memoized } from "./helpers";
+import { messageOf } from "./notices";
+import { useSessions } from "./sessions";
+
+/** The pause in typing after which the prompt is assembled, in milliseconds. */
+const PAUSE = 30;
+
+interface Preview {
+  /** What the draft would send. */
+  context: Context | null;
+  /** The same draft at the usual budget, while a smaller one is chosen. */
+  usual: Trace | null;
+  error: string | null;
+  /** What the answer under inspection was sent. */
+  past: Prompt | "unrecorded" | null;
+}
+
+const blank: Preview = { context: null, usual: null, error: null, past: null };
+
+export const usePreview = create<Preview>(() => blank);
+
+export type Light = Layer | "dropped";
+
+const lights = memoized((trace: Trace | undefined, usual: Trace | null) => {
+  const found = new Map<string, Light>();
+  for (const item of usual?.items ?? []) {
+    if (item.included && item.node) found.set(item.node, "dropped");
+  }
+  for (const item of trace?.items ?? []) {
+    if (item.included && item.node) found.set(item.node, item.layer as Layer);
+  }
+  return found;
+});
+
+/** The colour of each node that is sent, or that the smaller budget has pushed out. */
+export const lightsOf = ({ context, usual, past }: Preview) =>
+  past && past !== "unrecorded" ? lights(past.trace, null) : lights(context?.trace, usual);
+
+const dropped = memoized((trace: Trace | undefined, usual: Trace | null) => {
+  const kept = new Set(trace?.items.filter((item) => item.included).map((item) => item.node));
+  return usual?.items.filter((item) => item.included && !kept.has(item.node)) ?? [];
+});
+
+/** What the usual budget would send and the chosen one would not. */
+export const droppedOf = ({ context, usual }: Preview) => dropped(context?.trace, usual);
+
+export const usualBudget = () =>
+  useDraft.getState().tour?.budget ?? useSessions.getState().settings?.budget;
+
+const assemble = coalesced(async () => {
+  const session = sessionId();
+  if (!session) return;
+  const draft = currentDraft();
+  const budget = usualBudget();
+  const lowered = draft.budget && budget && draft.budget < budget;
+  const outcome = await Promise.all([
+    api.context(session, draft),
+    lowered ? api.context(session, { ...draft, budget }) : null,
+  ]).then(
+    ([context, usual]) => ({ context, usual: usual?.trace ?? null, error: null }),
+    (error) => ({ context: null, usual: null, error: messageOf(error) }),
+  );
+  if (session === sessionId()) usePreview.setState(outcome);
+});
+
+const inspectedAnswer = ({ view } = useCanvas.getState()) =>
+  view.tab === "prompt" ? view.answer : undefined;
+
+async function fetchPast(answer: string) {
+  const prompt = await api.prompt(sessionId(), answer).catch(ApiError.ignore(404));
+  if (inspectedAnswer() === answer) usePreview.setState({ past: prompt ?? "unrecorded" });
+}
+
+/** Keeps the preview in step with the draft, the focus and the session. */
+export function followDraft() {
+  let timer = 0;
+  const soon = () => {
+    clearTimeout(timer);
+    timer = setTimeout(assemble, PAUSE);
+  };
+  useDraft.subscribe(soon);
+  useSessions.subscribe((state, before) => state.settings !== before.settings && soon());
+  useCanvas.subscribe((canvas, before) => {
+    const written = canvas.session?.version !== before.session?.version;
+    if (canvas.session?.id !== before.session?.id) usePreview.setState(blank);
+    if (written || canvas.focus !== before.focus) soon();
+    const answer = inspectedAnswer(canvas);
+    const turned = answer !== inspectedAnswer(before);
+    if (turned) usePreview.setState({ past: null });
+    if (answer && (turned || written)) fetchPast(answer);
+  });
+}

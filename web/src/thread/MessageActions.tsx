@@ -1,0 +1,94 @@
+import {
+  ChevronLeft,
+  ChevronRight,
+  Copy,
+  Ellipsis,
+  LocateFixed,
+  MessageSquarePlus,
+  Paperclip,
+  Pencil,
+  RefreshCw,
+  ScanText,
+  Trash2,
+} from "lucide-react";
+import type { Node, NodeBrief } from "../api/types";
+import { t } from "../i18n";
+import { ROOT } from "../map/lanes";
+import { StateButtons } from "../panel/StateButtons";
+import { regenerate } from "../state/answers";
+import { show, treeOf, useCanvas } from "../state/canvas";
+import { attach, focusComposer } from "../state/draft";
+import { deleteNodes } from "../state/edits";
+import { askFrom, followBranch, reveal } from "../state/navigation";
+import { Button, IconButton } from "../ui/Button";
+import { Menu } from "../ui/Menu";
+import { copy } from "../ui/text";
+
+interface Props {
+  brief: NodeBrief;
+  node?: Node;
+  edit: () => void;
+}
+
+export function MessageActions({ brief, node, edit }: Props) {
+  const { id } = brief;
+  const branch = () => {
+    askFrom(id);
+    focusComposer();
+  };
+  return (
+    <footer>
+      <Versions node={brief} />
+      <div className="actions">
+        {brief.role === "assistant" && (
+          <>
+            <Button icon={ScanText} onClick={() => show({ tab: "prompt", answer: id })}>
+              {t("Its prompt")}
+            </Button>
+            <IconButton icon={RefreshCw} label={t("Regenerate")} onClick={() => regenerate(id)} />
+          </>
+        )}
+        <IconButton icon={Pencil} label={t("Edit")} onClick={edit} />
+        <IconButton icon={Copy} label={t("Copy")} onClick={() => copy(node?.content ?? "")} />
+        <StateButtons nodes={[brief]} />
+        <Menu
+          iconOnly
+          icon={Ellipsis}
+          label={t("More")}
+          items={[
+            { icon: MessageSquarePlus, label: t("Ask from here"), run: branch },
+            { icon: Paperclip, label: t("Link to the next message"), run: () => attach([id]) },
+            { icon: LocateFixed, label: t("Show on the map"), run: () => reveal(id) },
+            { icon: Trash2, label: t("Delete"), danger: true, run: () => deleteNodes([id]) },
+          ]}
+        />
+        {typeof node?.metadata.model === "string" && <small>{node.metadata.model}</small>}
+      </div>
+    </footer>
+  );
+}
+
+/** Steps through the forks at this message: edits, regenerations and other questions. */
+export function Versions({ node }: { node: NodeBrief }) {
+  const { children } = useCanvas(treeOf);
+  const versions = (children.get(node.parent ?? ROOT) ?? []).filter(
+    (sibling) => sibling.id === node.id || !sibling.deleted || children.has(sibling.id),
+  );
+  if (versions.length < 2) return null;
+  const index = versions.findIndex((version) => version.id === node.id);
+  const stepTo = (version?: NodeBrief) => ({
+    disabled: !version,
+    onClick: () => version && followBranch(version.id),
+  });
+  return (
+    <span className="versions">
+      <IconButton
+        icon={ChevronLeft}
+        label={t("Previous version")}
+        {...stepTo(versions[index - 1])}
+      />
+      {index + 1}/{versions.length}
+      <IconButton icon={ChevronRight} label={t("Next version")} {...stepTo(versions[index + 1])} />
+    </span>
+  );
+}
