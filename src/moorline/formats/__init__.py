@@ -35,15 +35,17 @@ def import_files(
     user: str = "",
     project: str = "",
     into: Shelf | None = None,
+    lone_chat_into: Shelf | None = None,
     progress: Callable[[Progress], object] | None = None,
 ) -> Report:
     """Bring in files, folders, archives and uploads.
 
-    Each conversation becomes a session, and documents go to `into`. What cannot be read is
-    in the report; if that is everything, `NothingImportedError` is raised.
+    Each conversation becomes a session, and documents go to `into`. A conversation that is alone
+    in its file goes to `lone_chat_into`, if that is given. What cannot be read is in the report;
+    if that is everything, `NothingImportedError` is raised.
     """
     runtime = engine.runtime
     merger = Merger(runtime.replicas, owner, user, project)
     given = [paths] if isinstance(paths, str | os.PathLike | Upload) else paths
     with runtime.worker.giving_way():
-        return Importer(merger, runtime.store.vault, into, progress).run(given)
+        return Importer(merger, runtime.store.vault, into, progress, lone_chat_into).run(given)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -35,10 +35,12 @@ class Importer:
         vault: Vault,
         into: Shelf | None,
         progress: Callable[[Progress], object] | None,
+        lone_chat_into: Shelf | None = None,
     ) -> None:
         self._merger = merger
         self._vault = vault
         self._into = into
+        self._lone_chat_into = lone_chat_into
         self._progress = progress
         self._report = Report()
         self._fraction: Callable[[], float] = lambda: 0.0
@@ -110,23 +112,25 @@ class Importer:
             if errors and claims_json:
                 raise errors[0]
             return False
+        if home := self._lone_chat_into:
+            first += islice(records, 1)
         for number, record in enumerate(chain(first, records), 1):
             if isinstance(record, InvalidInputError):
                 self._report.skipped.append(Skipped(source.name, str(record)))
                 continue
             with self._skipping(source.name, _item(number, record)):
-                self._merge(source, record)
+                self._merge(source, record, home if len(first) == 1 else None)
             self._tell(source.name, self._fraction())
         return True
 
-    def _merge(self, source: Source, record: Any) -> None:
+    def _merge(self, source: Source, record: Any, home: Shelf | None) -> None:
         read = reader_for(record, self._vault)
         conversation = read(record) if read else None
         if not conversation or not (conversation.nodes or conversation.session):
             raise InvalidInputError("it has no messages")
         if conversation.format == "canvas":
             conversation.title = PurePath(source.name).stem
-        imported = self._merger.merge(conversation, source.name)
+        imported = self._merger.merge(conversation, source.name, home.info if home else None)
         self._report.conversations.append(imported)
         if imported.status != "unchanged":
             self._report.left_out += conversation.left_out

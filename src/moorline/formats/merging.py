@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from moorline.errors import NotFoundError
+from moorline.errors import InvalidInputError, NotFoundError
 from moorline.formats.conversation import Conversation, fingerprint, renamed
 from moorline.formats.report import Imported
 from moorline.formats.snapshot import opening_of
@@ -29,23 +29,29 @@ class Merger:
             label(name, self._vault)
         self._earlier: set[str] | None = None
 
-    def merge(self, conversation: Conversation, file: str) -> Imported:
+    def merge(
+        self, conversation: Conversation, file: str, into: SessionInfo | None = None
+    ) -> Imported:
         try:
-            return self._merge(conversation, file)
+            return self._merge(conversation, file, into)
         except NotFoundError:  # Another writer has just created this session, or deleted it.
-            return self._merge(conversation, file)
+            return self._merge(conversation, file, into)
 
-    def _merge(self, conversation: Conversation, file: str) -> Imported:
+    def _merge(self, conversation: Conversation, file: str, into: SessionInfo | None) -> Imported:
         if conversation.session:
             replica = self._restored_session(conversation)
         else:
-            replica = self._session_for(conversation)
+            replica = self._replica(into) if into else self._session_for(conversation)
             name = replica.info.name
             ids = {node.id: self._hash(name, node.id)[:16] for node in conversation.nodes}
             conversation = renamed(conversation, ids)
         with replica.read():
             is_new = not replica.info.version
             wanted = _missing(conversation, replica.graph)
+            if into and not conversation.session and len(wanted) == len(conversation.nodes):
+                if replica.info.head:
+                    raise InvalidInputError(f"the session {into.name!r} has another conversation")
+                is_new = True
         # Analysis is most of the work, and no other writer waits for it here.
         wanted = [node if node.deleted else replica.services.analyse(node) for node in wanted]
         project = self._scope.get("project", replica.info.project)
