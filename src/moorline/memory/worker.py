@@ -80,6 +80,14 @@ class Worker:
         finally:
             self._draining.discard(token)
 
+    def catch_up(self, session: str, seconds: float) -> bool:
+        """Do one session's due work in the calling thread, for about so long. True if it ended."""
+        deadline = time.monotonic() + seconds
+        while (jobs := self._store.jobs.pending(1, session)) and jobs[0].due <= time.time():
+            if time.monotonic() > deadline or not self._try(jobs[0]):
+                return False
+        return True
+
     def close(self) -> None:
         """Unfinished work stays in the job table, for whoever opens the store next."""
         self._closing.set()
