@@ -1,6 +1,7 @@
 """Runs the app on a socket."""
 
 import socket
+from collections.abc import Callable
 from types import FrameType
 from urllib.parse import quote
 
@@ -58,13 +59,16 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(engine: Engine) -> None:
-    """Serve on the settings' host and port until interrupted."""
+def serve(engine: Engine, on_link: Callable[[str], object] | None = None) -> None:
+    """Serve on the settings' host and port until interrupted. `on_link` gets the canvas's link."""
     server = Server(engine)
     welcome(engine)
-    print(f"Canvas  {server.url}/?token={quote(server.state.token, safe='')}")
+    link = f"{server.url}/?token={quote(server.state.token, safe='')}"
+    print(f"Canvas  {link}")
     print(f"Proxy   {server.url}/v1")
     print(f"API     {server.url}/docs", flush=True)
+    if on_link:
+        on_link(link)
     server.run()
 
 
