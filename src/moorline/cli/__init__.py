@@ -14,7 +14,16 @@ from moorline.errors import MoorlineError
 
 # Each has a Typer named `commands`. Help lists them in this order.
 _MODULES = (
+    "demo",
     "serve",
+    "chat",
+    "context",
+    "files",
+    "sessions",
+    "memory",
+    "captures",
+    "outcomes",
+    "tokens",
     "evaluation",
 )
 _INTERRUPTED = 130

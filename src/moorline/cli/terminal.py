@@ -69,7 +69,7 @@ def say_table(
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[float], None]]:
+def progress(label: str, *, measured: bool = True) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal's stderr. Call what it yields with the fraction that is done."""
     from rich.markup import escape
     from rich.progress import Progress
@@ -80,5 +80,5 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
         disable=not sys.stderr.isatty(),
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(escape(one_line(label)), total=1)
+        task = bar.add_task(escape(one_line(label)), total=1 if measured else None)
         yield lambda fraction: bar.update(task, completed=fraction)

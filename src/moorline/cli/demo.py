@@ -1,0 +1,52 @@
+"""`moorline demo`."""
+
+import typer
+
+from moorline.cli.options import (
+    TEMPORARY,
+    Language,
+    ModelName,
+    ScratchDb,
+    Upstream,
+    configured_model,
+    languages,
+    open_engine,
+)
+from moorline.cli.terminal import say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    language: Language = None,
+    model: ModelName = None,
+    upstream: Upstream = None,
+    db: ScratchDb = TEMPORARY,
+) -> None:
+    """See what Moorline does, in English and Chinese. It needs no key."""
+    from moorline.cli.scenes import Scenes
+    from moorline.evaluate.measures import scratch_owner
+    from moorline.settings import Settings
+    from moorline.text.minilm import LocalEmbedder
+
+    spoken = languages(language)
+    # A first look should not wait for a download, nor start one that it would then abandon.
+    absent = Settings.load().embedder == "local" and not LocalEmbedder().installed
+    embedder = "none" if absent else None
+    with (
+        open_engine(db, model=model, upstream=upstream, embedder=embedder) as engine,
+        scratch_owner(engine) as owner,
+    ):
+        answering = configured_model(engine)
+        say("The chats below are scripted. Every prompt and figure is computed now.", "dim")
+        if absent:
+            say("The embedding model is not downloaded yet, so recall uses words alone.", "dim")
+        for code in spoken:
+            scenes = Scenes(engine, owner, code, answering)
+            scenes.forgetting()
+            scenes.linking()
+    say()
+    if not answering:
+        say("Set MOORLINE_MODEL and OPENAI_API_KEY to see a model answer these prompts.", "dim")
+    say("Next: `moorline serve` for the canvas and the proxy, or `moorline chat`.")

@@ -1,0 +1,161 @@
+"""`moorline import` and `moorline export`."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from moorline.cli.lookup import all_shelves, find_node, pick, session_for, short
+from moorline.cli.options import (
+    LOCAL,
+    Db,
+    Json,
+    Owner,
+    Project,
+    open_engine,
+    open_existing,
+    option,
+)
+from moorline.cli.terminal import inert, note, one_line, progress, say, say_json, say_table
+from moorline.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from moorline.formats import Report
+    from moorline.shelf import Shelf
+
+commands = typer.Typer()
+
+_LISTED = 10
+
+
+@commands.command("import")
+def import_(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Chat exports, documents or folders.")
+    ],
+    session: Annotated[
+        str | None,
+        option("--session -s", "NAME", "For documents, and a file with a single conversation."),
+    ] = None,
+    knowledge: Annotated[
+        str | None, option("--knowledge", "NAME", "The knowledge base for documents.")
+    ] = None,
+    project: Project = None,
+    user: Annotated[str, option("--user", "NAME", "The end user whose chats they are.")] = "",
+    wait: Annotated[bool, typer.Option("--wait", help="Finish all background work too.")] = False,
+    as_json: Json = False,
+    owner: Owner = LOCAL,
+    db: Db = None,
+) -> None:
+    """Bring in chats and documents. A second import adds only what is new."""
+    from moorline.formats import NothingImportedError, import_files
+
+    with open_engine(db) as engine:
+        known = {shelf.id for shelf in all_shelves(engine, owner)}
+        chat = session_for(engine, session, owner, user) if session else None
+        base = engine.knowledge(knowledge, owner=owner) if knowledge else None
+        targets: list[Shelf] = [shelf for shelf in (base, chat) if shelf]
+        try:
+            with progress("Importing") as advance:
+                report = import_files(
+                    engine,
+                    paths,
+                    owner=owner,
+                    user=user,
+                    project=project or "",
+                    into=base or chat,
+                    lone_chat_into=chat,
+                    progress=lambda step: advance(step.fraction),
+                )
+            if chat:
+                bases = [*chat.info.knowledge, knowledge] if knowledge else None
+                chat.update(project=project, knowledge=bases)
+        except NothingImportedError as error:
+            causes = "; ".join(map(str, error.report.skipped[:_LISTED]))
+            raise InvalidInputError(f"nothing was imported. {causes}") from None
+        finally:
+            for shelf in targets:
+                if (
+                    shelf.id not in known
+                    and not shelf.nodes()
+                    and not (shelf is chat and base and base.nodes())
+                ):
+                    engine.delete(shelf)
+        if as_json:
+            say_json(asdict(report) | {"left_out": dict(report.left_out)})
+        else:
+            _show(report)
+        if (
+            chat
+            and report.conversations
+            and all(c.session_id != chat.id for c in report.conversations)
+        ):
+            note(
+                "Only a file with a single conversation goes into --session; these have their own."
+            )
+        if wait:
+            note("Embedding, and drawing out facts and topics.")
+            engine.wait()
+
+
+@commands.command()
+def export(
+    sessions: Annotated[
+        list[str] | None,
+        option(
+            "--session -s", "NAME", "A session or knowledge base. May be repeated. Default: all."
+        ),
+    ] = None,
+    format: Annotated[
+        str, option("--format -f", "NAME", "moorline (the default), canvas, markdown or openai.")
+    ] = "moorline",
+    output: Annotated[
+        Path | None, option("--output -o", "FILE", "A file or a folder. Default: stdout.")
+    ] = None,
+    focus: Annotated[
+        str | None, option("--focus", "NODE", "Only the path to this message, or `current`.")
+    ] = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Write phone, ID and card numbers and keys in clear.")
+    ] = False,
+    owner: Owner = LOCAL,
+    db: Db = None,
+) -> None:
+    """Write sessions to a file."""
+    from moorline import formats
+
+    with open_existing(db) as engine:
+        shelves = all_shelves(engine, owner)
+        if sessions:
+            shelves = list(dict.fromkeys(pick(shelves, reference) for reference in sessions))
+        if focus and focus != formats.CURRENT:
+            if len(shelves) != 1:
+                raise InvalidInputError("--focus on a message needs exactly one --session")
+            focus = find_node(shelves[0], focus).id
+        written = formats.export(shelves, format.lower(), focus=focus, reveal=reveal)
+    if output:
+        file = output / written.file_name if output.is_dir() else output
+        file.write_bytes(written.text.encode())
+        note(f"Wrote {file}.")
+    else:
+        text = inert(written.text) if sys.stdout.isatty() else written.text
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+    if written.masked:
+        state = "sealed under this store's key" if format.lower() == "moorline" else "masked"
+        note(f"Sensitive values {state}: {written.masked:,}. --reveal writes them in clear.")
+
+
+def _show(report: "Report") -> None:
+    if report.conversations:
+        rows = [
+            [short(c.session_id), c.name, one_line(c.title, 40), c.status, c.messages]
+            for c in report.conversations[:_LISTED]
+        ]
+        say_table(["Id", "Session", "Title", "Status", ">Messages added"], rows)
+        if more := len(report.conversations) - len(rows):
+            say(f"… and {more:,} more, which `moorline sessions` lists.", "dim")
+        say()
+    say(str(report))

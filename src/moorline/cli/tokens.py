@@ -1,0 +1,80 @@
+"""`moorline token`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from moorline.cli.options import (
+    Budget,
+    Db,
+    Json,
+    Project,
+    group,
+    open_engine,
+    open_existing,
+    option,
+)
+from moorline.cli.terminal import note, say, say_json, say_table
+from moorline.cli.views import moment
+
+commands = group("token", "Make, list and revoke access tokens.")
+
+
+@commands.command("list")
+def list_(as_json: Json = False, db: Db = None) -> None:
+    """List the tokens. Only their hashes are stored, so they cannot be shown again."""
+    from moorline.store.tokens import list_tokens
+
+    with open_existing(db) as engine:
+        tokens = list_tokens(engine.runtime.store)
+    if as_json:
+        say_json([asdict(token) for token in tokens])
+    elif tokens:
+        rows = [
+            [
+                *(t.id, t.owner, t.name, "" if t.budget is None else t.budget),
+                *(t.project or "", ", ".join(t.knowledge), moment(t.created)),
+            ]
+            for t in tokens
+        ]
+        say_table(["Id", "Owner", "Name", ">Budget", "Project", "Knowledge", "Made"], rows)
+    else:
+        say("No tokens yet. `moorline token make OWNER` makes one.")
+
+
+@commands.command()
+def make(
+    owner: Annotated[str, typer.Argument(help="Whose sessions the token reaches.")],
+    name: Annotated[str, option("--name", "TEXT", "What it is for.")] = "",
+    budget: Budget = None,
+    project: Project = None,
+    knowledge: Annotated[
+        list[str] | None, option("--knowledge", "NAME", "A base to read. May be repeated.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Print a new token. The options are its defaults on the proxy."""
+    from moorline.store.tokens import make_token
+
+    with open_engine(db) as engine:
+        secret, token = make_token(
+            engine.runtime.store,
+            owner,
+            name=name,
+            budget=budget,
+            project=project,
+            knowledge=tuple(knowledge or ()),
+        )
+    say(secret)
+    note(f"Its id is {token.id}. Copy the token now, since it cannot be shown again.")
+
+
+@commands.command()
+def revoke(token: Annotated[str, typer.Argument(metavar="ID")], db: Db = None) -> None:
+    """End a token at once. Its owner's sessions stay."""
+    from moorline.store.tokens import revoke_token
+
+    with open_existing(db) as engine:
+        revoke_token(engine.runtime.store, token)
+    say(f"Revoked {token}.")
