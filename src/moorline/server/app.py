@@ -8,9 +8,8 @@ from anyio import to_thread
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from moorline import limits
 from moorline.engine import Engine
-from moorline.server import canvas, failures, monitoring, rest
+from moorline.server import canvas, failures, monitoring, proxy, rest
 from moorline.server.guard import Guard
 from moorline.server.state import State
 
@@ -37,7 +36,6 @@ def create_app(engine: Engine) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
-        max_body_size=limits.REQUEST_BYTES,
         # Traces and logs would carry addresses and messages, and so tokens and users' text.
         telemetry={"tracing": False, "logs": False, "metrics": False},
         exception_handlers=dict.fromkeys(failures.HANDLED, failures.handle),
@@ -45,6 +43,7 @@ def create_app(engine: Engine) -> FastAPI:
     app.state.moorline = state
     app.add_middleware(Guard, settings=engine.settings, metrics=state.metrics)
     app.include_router(monitoring.router)
+    app.include_router(proxy.router)
     app.include_router(rest.router)
     app.include_router(canvas.router)
     return app

@@ -1,0 +1,199 @@
+"""One request and its reply: what to send upstream, and what to keep of the answer."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from moorline.assemble.context import Context
+from moorline.assemble.turns import deliverable
+from moorline.assemble.wording import ENGLISH
+from moorline.errors import MoorlineError
+from moorline.graph.messages import Message, is_empty
+from moorline.graph.node import Node
+from moorline.histories.history import Chat, History, digest_of
+from moorline.histories.locating import UNANSWERED, Locator, Place
+from moorline.histories.planning import plan_for
+from moorline.histories.recording import TakenError, record
+from moorline.histories.side_calls import is_side_call
+from moorline.histories.steering import is_altered
+from moorline.histories.withholding import withheld
+from moorline.llm import Completion
+from moorline.runtime import Runtime
+from moorline.session import Session
+from moorline.store.vault import restored
+from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
+from moorline.turns.prompting import Target
+from moorline.turns.queueing import take_turn
+from moorline.turns.turn import Turn
+
+log = logging.getLogger("moorline")
+
+
+@dataclass
+class Exchange:
+    """Get one from `prepare`, send `messages`, and call `finish` however that ends."""
+
+    runtime: Runtime
+    messages: list[Message]
+    """The client's own list, if nothing in it had to change."""
+    placeholders: dict[str, str] = field(default_factory=dict)
+    session: Session | None = None
+    question: Node | None = None
+    turn: Turn | None = None
+    """None for a side call, and where assembly failed."""
+    failure: str = ""
+    tokens_before: int = 0
+    tokens_after: int = 0
+    cleanup: ExitStack = field(default_factory=ExitStack)
+
+    def capture(self, request: dict[str, Any]) -> None:
+        if self.turn:
+            with suppress(MoorlineError):
+                self.turn.capture(request)
+
+    def finish(self, completions: Sequence[Completion], *, calibrate: bool = True) -> None:
+        """Store each choice. It never raises, since the client is owed its answer regardless."""
+        with self.cleanup:
+            if not (self.session and self.question):
+                return
+            # The count must be of the prompt that the trace describes.
+            calibrate &= bool(self.turn and self.turn.context.tokens == self.tokens_after)
+            try:
+                for number, completion in enumerate(completions):
+                    self._keep(self.session, self.question, completion, calibrate and not number)
+                if not any(completion.finish_reason for completion in completions):
+                    with self.session.replica.edit() as editor:
+                        editor.note_progress(**{UNANSWERED: self.question.id})
+            except Exception as error:
+                log.warning("A reply could not be stored: %s", type(error).__name__)
+
+    def _keep(
+        self, session: Session, question: Node, completion: Completion, calibrate: bool
+    ) -> None:
+        message = restored(completion.message, self.placeholders) | {"role": "assistant"}
+        digest, whole = digest_of(message, self.runtime.store.vault), completion.finish_reason
+        with session.replica.read() as replica:
+            same = (node for node in replica.graph.children(question.id) if node.digest == digest)
+            repeated = next((n for n in same if not (whole and n.metadata.get("partial"))), None)
+        if repeated:
+            with session.replica.edit() as editor:
+                editor.update(head=repeated.id)
+        elif self.turn:
+            self.turn.finish(completion, calibrate=calibrate)
+        elif whole or not is_empty(message):
+            metadata = {} if whole else {"partial": True}
+            session.add(**message, parent=question.id, metadata=metadata)
+
+
+def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
+    """Record a request's history, and work out what to send for it.
+
+    Whatever fails, the client's messages go instead. This raises only where sending them could
+    leak something: the store cannot be read for what was deleted, or masking has lost its key.
+    """
+    history = History(chat.messages, runtime.store.vault)
+    exchange = Exchange(runtime, chat.messages)
+    aside = not len(history) or is_side_call(chat, history)
+    with runtime.worker.giving_way(), ExitStack() as on_error:
+        on_error.enter_context(exchange.cleanup)
+        if not aside:
+            try:
+                _assemble(exchange, chat, history, target)
+            except Exception as error:
+                exchange.turn, exchange.failure = None, _cause(error)
+        if not exchange.turn:
+            _pass_through(exchange, chat, history)
+        on_error.pop_all()
+    return exchange
+
+
+def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) -> None:
+    runtime, nodes = exchange.runtime, _record(exchange, chat, history)
+    session = exchange.session
+    assert session
+    plan = plan_for(runtime, session.replica, chat, history, nodes, target)
+    exchange.turn = turn = session.begin(
+        None,
+        replace(plan.target, verbatim=not chat.only_new),
+        focus=nodes[-1].id,
+        system=history.system or (None if chat.only_new else []),
+        tools=chat.tools,
+        budget=plan.budget,
+        policy=plan.policy,
+    )
+    context = turn.context
+    exchange.tokens_before = context.trace.history_tokens if chat.only_new else plan.sent_tokens
+    if _is_as_sent(runtime, chat, context, nodes):
+        exchange.tokens_after = exchange.tokens_before
+        _mask(exchange)
+        return
+    exchange.messages, exchange.placeholders = context.messages, context.placeholders
+    exchange.tokens_after = context.tokens
+    if context.messages[-1]["role"] == "assistant" != history.roles[-1]:
+        # The question itself was deleted, and models refuse to answer their own reply.
+        exchange.messages = [*context.messages, {"role": "user", "content": ENGLISH.deleted}]
+
+
+def _record(exchange: Exchange, chat: Chat, history: History) -> list[Node]:
+    runtime = exchange.runtime
+    if chat.only_new and chat.name:
+        # It follows the newest message, so it waits for any reply that is being made.
+        catalog = runtime.store.catalog(chat.owner)
+        info = catalog.find(chat.name, user=chat.user, credential=chat.credential)
+        if lease := take_turn(runtime.replicas.of(info or catalog.create(chat.identity))):
+            exchange.cleanup.callback(runtime.store.leases.release, lease)
+    while True:
+        place = Locator(runtime, chat, history).locate()
+        with suppress(TakenError):
+            replica, nodes = record(runtime, chat, history, place)
+            exchange.session, exchange.question = Session(runtime, replica.info), nodes[-1]
+            return nodes
+
+
+def _is_as_sent(runtime: Runtime, chat: Chat, context: Context, nodes: list[Node]) -> bool:
+    """Whether assembly did no more than tidy, in which case the client's own shape is safer."""
+    layout, vault = context.trace.layout, runtime.store.vault
+    if layout.reminder or any(p.place != "turns" or p.spans is not None for p in layout.pieces):
+        return False
+    shown = {piece.node.id: piece.node for piece in layout.pieces}
+    if chat.only_new and shown.keys() - {node.id for node in nodes}:
+        return False
+    if any(is_altered(shown.get(node.id, node), vault) for node in nodes):
+        return False
+    # A window opens at a question, and a client that trims its history may open anywhere.
+    first = next((at for at, node in enumerate(nodes) if node.role == "user"), 0)
+    wanted = nodes[first:] if nodes[0].parent else nodes
+    return all(node.id in shown for node in deliverable(wanted))
+
+
+def _pass_through(exchange: Exchange, chat: Chat, history: History) -> None:
+    runtime, place = exchange.runtime, Place()
+    if history.past or (chat.name and len(history)):
+        place = Locator(runtime, chat, history).locate()
+    exchange.messages = withheld(history, place, runtime.store.vault)
+    with suppress(AttributeError, TypeError):  # A malformed message has no size.
+        exchange.tokens_before = exchange.tokens_after = _tokens(runtime, chat, chat.messages)
+        if exchange.messages is not chat.messages:
+            exchange.tokens_after = _tokens(runtime, chat, exchange.messages)
+    _mask(exchange)
+
+
+def _mask(exchange: Exchange) -> None:
+    if exchange.runtime.settings.mask_upstream:
+        masked = exchange.runtime.store.vault.mask(exchange.messages, exchange.placeholders)
+        exchange.messages = masked if exchange.placeholders else exchange.messages
+
+
+def _tokens(runtime: Runtime, chat: Chat, messages: list[Message]) -> int:
+    count = runtime.services.analyse.count
+    tools = data_tokens(chat.tools, count) if chat.tools else 0
+    return sum(message_tokens(message, count) for message in messages) + tools + REPLY_OVERHEAD
+
+
+def _cause(error: Exception) -> str:
+    # An unforeseen error's words may quote the conversation.
+    cause = str(error) if isinstance(error, MoorlineError) else type(error).__name__
+    log.warning("A request went upstream unassembled: %s", type(error).__name__)
+    return cause

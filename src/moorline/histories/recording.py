@@ -1,0 +1,66 @@
+"""Stores the turns of a history that are new."""
+
+import secrets
+import string
+from dataclasses import replace
+
+from moorline.graph.node import ROOT, Node
+from moorline.histories.history import Chat, History
+from moorline.histories.locating import UNANSWERED, Place
+from moorline.histories.matching import descend
+from moorline.live.editor import Editor
+from moorline.live.replica import Replica
+from moorline.runtime import Runtime
+from moorline.store.catalog import SessionInfo
+from moorline.turns.arguments import message_node, session_fields
+from moorline.turns.placing import append
+
+
+class TakenError(Exception):
+    """Another request claimed the place first, so the history has to be located again."""
+
+
+def record(
+    runtime: Runtime, chat: Chat, history: History, place: Place
+) -> tuple[Replica, list[Node]]:
+    """The session, and a node for each turn."""
+    fresh = [_node(runtime, history, at, place) for at in range(len(place.known), len(history))]
+    fields = session_fields(title=None, project=chat.project, knowledge=chat.knowledge)
+    replica = place.replica or runtime.replicas.of(_new_session(runtime, chat))
+    with replica.edit() as editor:
+        stored = list(place.known)
+        if stored or not place.after:  # An identical request may have just stored more.
+            stored = descend(editor.graph, stored, history)
+        _claim(editor, place, stored, complete=len(stored) == len(history))
+        parent = stored[-1].id if stored else place.after or ROOT
+        stored += append(editor, fresh[len(stored) - len(place.known) :], parent)
+        editor.update(**fields, head=stored[-1].id)
+        editor.wake()
+    return replica, stored
+
+
+def _claim(editor: Editor, place: Place, stored: list[Node], complete: bool) -> None:
+    if place.claim == "retry" and editor.info.progress.get(UNANSWERED) != stored[-1].id:
+        raise TakenError
+    if place.claim == "end" and not complete and editor.graph.children(stored[-1].id):
+        raise TakenError
+    if editor.info.progress.get(UNANSWERED):
+        editor.note_progress(**{UNANSWERED: None})
+
+
+def _node(runtime: Runtime, history: History, at: int, place: Place) -> Node:
+    twin = place.twins.get(at)
+    node = replace(
+        message_node(twin.message if twin else history.turns[at]), digest=history.digests[at]
+    )
+    if twin:
+        node = replace(node, deleted=twin.deleted, state=twin.state, version=twin.version)
+    return node if node.deleted else runtime.services.analyse(node)
+
+
+def _new_session(runtime: Runtime, chat: Chat) -> SessionInfo:
+    if chat.name:
+        return runtime.store.catalog(chat.owner).create(chat.identity)
+    # Letters only: digits could pass for a phone number, and the name would be stored masked.
+    name = "".join(secrets.choice(string.ascii_lowercase) for _ in range(16))
+    return replace(chat.identity, id=name, name=name)

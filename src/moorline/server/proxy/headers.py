@@ -1,0 +1,101 @@
+"""What a request's headers ask for, what is passed on, and what a response's headers report."""
+
+import hashlib
+import string
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import quote, unquote_to_bytes
+
+from fastapi import HTTPException
+
+from moorline import limits
+from moorline.histories import Chat, Exchange
+from moorline.server.access import Caller
+
+# Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.
+_OPTIONS = ("anthropic-", "openai-beta", "http-referer", "x-title", "x-openrouter-", "user-agent")
+_ACCOUNT = ("openai-organization", "openai-project")
+_REPORTS = (
+    *("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id"),
+    *("x-ratelimit-", "openai-processing-ms", "openai-version", "anthropic-ratelimit-"),
+)
+_LONGEST_NOTE = 600
+_READABLE = " " + string.punctuation.replace("%", "")
+
+
+def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) -> Chat:
+    def given(*names: str) -> str:
+        value = next(filter(None, map(headers.get, names)), "")
+        return unquote_to_bytes(value.encode("latin-1")).decode(errors="replace").strip()
+
+    messages, tools = body.get("messages"), body.get("tools") or body.get("functions")
+    if not (isinstance(messages, list) and all(isinstance(each, dict) for each in messages)):
+        raise HTTPException(400, "`messages` must be a list of objects.")
+    budget, history = given("x-moorline-budget"), given("x-moorline-history").lower()
+    if budget and not (budget.isascii() and budget.isdigit() and len(budget) < 10):
+        raise HTTPException(400, "X-Moorline-Budget must be a whole number of tokens.")
+    if history not in ("", "full", "new"):
+        raise HTTPException(400, 'X-Moorline-History must be "full" or "new".')
+    knowledge = dict.fromkeys(
+        filter(None, map(str.strip, given("x-moorline-knowledge").split(",")))
+    )
+    user = given("x-openwebui-user-id") or body.get("user") or body.get("safety_identifier")
+    return Chat(
+        messages=messages,
+        tools=tools if isinstance(tools, list) else (),
+        owner=caller.owner,
+        credential=caller.credential,
+        user=_name(user or ""),
+        name=_name(given("x-moorline-session", "x-openwebui-chat-id")),
+        project=_name(given("x-moorline-project")) or caller.project or None,
+        knowledge=tuple(knowledge) or caller.knowledge or None,
+        budget=int(budget) if budget else caller.budget,
+        only_new=history == "new",
+        aside=given("x-moorline-task") not in ("", "{{TASK}}"),
+    )
+
+
+def for_upstream(headers: Mapping[str, str], caller: Caller, key: str) -> list[tuple[bytes, bytes]]:
+    # The server's key is billed to the server's own account.
+    passed = _OPTIONS if caller.own_key is None else _OPTIONS + _ACCOUNT
+    chosen = {name: value for name, value in headers.items() if name.startswith(passed)}
+    chosen["content-type"] = "application/json"
+    if key:
+        chosen["authorization"] = f"Bearer {key}"
+    return [(name.encode(), value.encode("latin-1", "replace")) for name, value in chosen.items()]
+
+
+def for_client(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    decoded = ((name.decode().lower(), value.decode("latin-1")) for name, value in headers)
+    return {name: value for name, value in decoded if name.startswith(_REPORTS)}
+
+
+def report(exchange: Exchange) -> dict[str, str]:
+    found = {
+        "X-Moorline-Tokens-Before": str(exchange.tokens_before),
+        "X-Moorline-Tokens-After": str(exchange.tokens_after),
+    }
+    if session := exchange.session:
+        found["X-Moorline-Session"] = quote(session.name, safe=_READABLE)
+        found["X-Moorline-Session-Id"] = session.id
+    if exchange.failure:
+        found["X-Moorline-Fallback"] = _note(exchange.failure)
+    elif not (session and exchange.turn):
+        found["X-Moorline-Side-Call"] = "true"
+    else:
+        found["X-Moorline-Trace"] = f"/v1/traces/{session.id}/{exchange.turn.question.id}"
+        if notes := exchange.turn.context.trace.notes:
+            found["X-Moorline-Notes"] = _note(" ".join(notes))
+    return found
+
+
+def _note(text: str) -> str:
+    return quote(" ".join(text[:_LONGEST_NOTE].split()), safe=_READABLE, errors="replace")
+
+
+def _name(value: object) -> str:
+    """A name that the store would refuse stands for itself as a hash, since upstreams take any."""
+    name = str(value)
+    if len(name) <= limits.NAME_CHARACTERS and name.isprintable():
+        return name
+    return hashlib.sha256(ascii(name).encode()).hexdigest()
