@@ -123,7 +123,9 @@ def _own_words(turn: Turn) -> str:
 
 
 def _clause_of(item: _Item) -> Clause | None:
-    """The user's clause that the quote has most of."""
+    """The user's clause that the quote has most of, unless it takes in a fact of the rules too."""
+    if any(clause.claim and clause.text in item.quote for clause in item.turn.clauses):
+        return None
     quoted = gist(item.quote)
     touched = [
         c for c in item.turn.clauses if c.text in item.quote or item.quote in c.sentence.text

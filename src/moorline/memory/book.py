@@ -140,7 +140,7 @@ class MemoryBook:
         key = fold(_checked(key, "key", LONGEST_KEY))
         standing = [memory for memory in self.all(focus) if memory.standing]
         named = [m for m in standing if key in (m.key, m.category, SECTIONS.get(m.category))]
-        return named or [m for m in standing if gist(key) <= gist(f"{m.key} {m.text} {m.key}")]
+        return named or [m for m in standing if gist(key) <= gist(m.key) | gist(m.text)]
 
     def all(self, focus: str | None = None) -> Sequence[Memory]:
         """Of every type and status, oldest first."""
