@@ -7,7 +7,6 @@ import pytest
 
 from moorline import Engine
 from moorline.server.running import Server
-from tests.upstream import Upstream
 
 TOKEN = "local-test-token"
 SERVER_KEY = "the-servers-own-key"
@@ -38,16 +37,8 @@ class Running:
 
 
 @pytest.fixture
-def upstream():
-    with Upstream() as running:
-        yield running
-
-
-@pytest.fixture
-def start(tmp_path, upstream, monkeypatch):
+def start(tmp_path, upstream):
     """Starts a server with the given engine settings. All of one test's share a store."""
-    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
-        monkeypatch.delenv(name, raising=False)
     defaults = {"db": tmp_path / "test.db", "port": 0, "token": TOKEN, "embedder": "none"}
     defaults |= {"upstream": upstream.url, "api_key": SERVER_KEY, "model": "mock"}
 

@@ -179,13 +179,15 @@ class Stream:
         self._response: httpx2.Response | None = None
         self._closed = False
         self._lock = threading.Lock()
+        self._reading = threading.Lock()
         self._deltas = self._read(model._encoded(params))
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> str:
-        return next(self._deltas)
+        with self._reading:
+            return next(self._deltas)
 
     def __enter__(self) -> Self:
         return self
@@ -212,8 +214,12 @@ class Stream:
             with suppress(OSError):
                 network = self._response.extensions["network_stream"]
                 network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-        with suppress(ValueError):  # another thread is reading, and will release the connection
-            self._deltas.close()
+        # If another thread is reading, it will release the connection.
+        if self._reading.acquire(blocking=False):
+            try:
+                self._deltas.close()
+            finally:
+                self._reading.release()
 
     def _read(self, request: bytes) -> Generator[str, None, None]:
         if self._closed:

@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from moorline import errors, limits
+from moorline import errors
 from moorline.text.tokens import well_formed
 
 log = logging.getLogger("moorline")
@@ -45,10 +45,6 @@ _OF_STATUS: dict[int, ErrorType] = {
     413: "limit",
     429: "limit",
 }
-_TOO_LARGE = (
-    f"A request's body may be at most {limits.REQUEST_BYTES // 2**20} MB, and an imported file "
-    f"{limits.UPLOAD_BYTES // 2**20} MB. `moorline import` takes larger ones."
-)
 
 
 class Problem(BaseModel):
@@ -68,7 +64,7 @@ def explain(error: Exception) -> tuple[int, Problem]:
     message = str(error)
     if isinstance(error, HTTPException):
         status, kind = error.status_code, _OF_STATUS.get(error.status_code, "invalid")
-        message = _TOO_LARGE if status == 413 else error.detail
+        message = error.detail
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         status, kind = 422, "invalid"

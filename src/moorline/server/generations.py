@@ -8,22 +8,23 @@ import re
 import secrets
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from moorline.errors import MoorlineError, NotFoundError
 from moorline.graph.node import Node
-from moorline.live.replica import Replica
 from moorline.server.failures import explain
 from moorline.shelf import Shelf
 from moorline.store import answers
+from moorline.store.store import Store
 from moorline.turns.streaming import ReplyStream
 
 # The question's `seq`, the least that the reply's can be, and a part that makes the id unique.
 _ID = re.compile(r"([0-9]{1,9})-([0-9]{1,9})-[0-9a-f]{8}")
 _WATCH_SECONDS = 0.25
 _KEEP_SECONDS = 60
-_CLOSE_SECONDS = 2
+_STOP_SECONDS = 2
 _LOST = "The answer ended before any of it was stored. Try again."
 
 
@@ -33,129 +34,133 @@ class Ending:
     error: str | None = None
 
 
-@dataclass(slots=True)
 class Generation:
-    id: str
-    session: str
-    pieces: list[str] = field(default_factory=list)
-    ending: Ending | None = None
-    ended: threading.Event = field(default_factory=threading.Event)
-    stream: ReplyStream | None = None
+    """One answer in this process. A thread reads it, and another listens for a stop."""
+
+    def __init__(self, store: Store, shelf: Shelf, stream: ReplyStream) -> None:
+        self._store, self._shelf, self._stream = store, shelf, stream
+        with shelf.replica.read() as replica:
+            self.id = f"{stream.question.seq}-{len(replica.graph.nodes)}-{secrets.token_hex(4)}"
+        self.pieces: list[str] = []
+        self.ending: Ending | None = None
+        self.ended = threading.Event()
+        self._first_to_end = threading.Lock()
+        self._lease = answers.begin(store, shelf.id, self.id)
+
+    def start(self, on_end: Callable[[Ending], None]) -> None:
+        self._on_end = on_end
+        self._announce()
+        for work in (self._read, self._watch):
+            threading.Thread(target=work, name="moorline-answer", daemon=True).start()
+
+    def stop(self) -> None:
+        with suppress(MoorlineError):
+            self._stream.close()
+
+    def _read(self) -> None:
+        error = None
+        try:
+            for piece in self._stream:
+                self.pieces.append(piece)
+        except Exception as failure:
+            error = explain(failure)[1].message
+        self._end(Ending(self._stream.reply.id if self._stream.reply else None, error))
+
+    def _watch(self) -> None:
+        while not self.ended.wait(_WATCH_SECONDS):
+            with suppress(MoorlineError):
+                if not answers.is_wanted(self._store, self._shelf.id, self.id):
+                    self.stop()
+                    # A call that has had no response yet cannot be interrupted, only disowned.
+                    if not self.ended.wait(_WATCH_SECONDS) and not self.pieces:
+                        self._end(Ending())
+
+    def _end(self, ending: Ending) -> None:
+        if not self._first_to_end.acquire(blocking=False):
+            return
+        self._on_end(ending)
+        if self._lease:
+            self._store.leases.release(self._lease)
+        self._announce()
+        self.ending = ending
+        self.ended.set()
+
+    def _announce(self) -> None:
+        """An empty edit moves the session's version, which is what the change feed follows."""
+        with suppress(MoorlineError), self._shelf.replica.edit():
+            pass
 
 
 class Generations:
-    """Its methods block."""
+    """All of them, in any process. Every method but `here` blocks."""
 
-    def __init__(self) -> None:
-        self._running: dict[str, Generation] = {}
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._running: dict[tuple[str, str], Generation] = {}
+        # Only how they ended is kept. The text is read from the store, where it can be deleted.
         self._ended: dict[tuple[str, str], tuple[float, Ending]] = {}
         self._lock = threading.Lock()
 
-    def start(self, shelf: Shelf, stream: ReplyStream) -> Generation:
-        replica = shelf.replica
-        with replica.read():
-            name = f"{stream.question.seq}-{len(replica.graph.nodes)}-{secrets.token_hex(4)}"
-        generation = Generation(name, shelf.id, stream=stream)
-        lease = answers.begin(replica.services.store, shelf.id, name)
-        self._running[name] = generation
-        for work in (self._read, self._watch):
-            arguments = (generation, stream, replica, lease)
-            threading.Thread(target=work, args=arguments, daemon=True).start()
-        _announce(replica)
-        return generation
+    def start(self, shelf: Shelf, stream: ReplyStream) -> str:
+        generation = Generation(self._store, shelf, stream)
+        key = shelf.id, generation.id
+
+        def retire(ending: Ending) -> None:
+            with self._lock:
+                now = time.monotonic()
+                fresh = {other: kept for other, kept in self._ended.items() if kept[0] > now}
+                self._ended = fresh | {key: (now + _KEEP_SECONDS, ending)}
+                del self._running[key]
+
+        self._running[key] = generation
+        generation.start(retire)
+        return generation.id
 
     def here(self, shelf: Shelf, name: str) -> Generation | None:
         """The generation, if it is running in this process."""
-        generation = self._running.get(name)
-        return generation if generation and generation.session == shelf.id else None
+        return self._running.get((shelf.id, name))
 
     def running(self, shelf: Shelf) -> list[tuple[str, Node, str]]:
-        """In any process: each one's id, its question, and the text that is known here."""
+        """Each one's id, its question, and the text that is known here."""
         found = []
-        for name in answers.running(shelf.replica.services.store, shelf.id):
+        for name in answers.running(self._store, shelf.id):
             generation = self.here(shelf, name)
             text = "".join(generation.pieces) if generation else ""
-            found.append((name, self.question(shelf, name), text))
+            found.append((name, question_of(shelf, name), text))
         return found
-
-    def question(self, shelf: Shelf, name: str) -> Node:
-        with shelf.replica.read() as replica:
-            if (parts := _ID.fullmatch(name)) and int(parts[1]) < len(replica.graph.nodes):
-                return replica.graph.nodes[int(parts[1])]
-        raise NotFoundError("this session has no such generation")
 
     def outcome(self, shelf: Shelf, name: str) -> tuple[str, Ending] | None:
         """The stored text and how it ended, or None while it runs."""
-        if name in answers.running(shelf.replica.services.store, shelf.id):
+        if name in answers.running(self._store, shelf.id):
             return None
         _, ending = self._ended.get((shelf.id, name), (0, None))
         if not ending:
-            question, least = self.question(shelf, name), int(name.split("-")[1])
+            question, least = question_of(shelf, name), int(name.split("-")[1])
             with shelf.replica.read() as replica:
                 replies = [n.id for n in replica.graph.children(question.id) if n.seq >= least]
             ending = Ending(replies[0]) if replies else Ending(error=_LOST)
         return shelf.node(ending.reply).content if ending.reply else "", ending
 
     def stop(self, shelf: Shelf, name: str) -> None:
-        self.question(shelf, name)
-        answers.ask_to_stop(shelf.replica.services.store, shelf.id, name)
+        answers.ask_to_stop(self._store, shelf.id, name)
         if generation := self.here(shelf, name):
-            if generation.stream:
-                generation.stream.close()
-            generation.ended.wait(_CLOSE_SECONDS)
+            _stop_all([generation])
 
     def close(self) -> None:
-        """Stop them all, and store what has arrived."""
-        running, deadline = list(self._running.values()), time.monotonic() + _CLOSE_SECONDS
-        for generation in running:
-            with suppress(MoorlineError):
-                if generation.stream:
-                    generation.stream.close()
-        for generation in running:
-            generation.ended.wait(max(deadline - time.monotonic(), 0))
-
-    def _read(
-        self, generation: Generation, stream: ReplyStream, replica: Replica, lease: str | None
-    ) -> None:
-        error = None
-        try:
-            for piece in stream:
-                generation.pieces.append(piece)
-        except Exception as failure:
-            error = explain(failure)[1].message
-        reply = stream.reply.id if stream.reply else None
-        self._end(generation, Ending(reply, error), replica, lease)
-
-    def _watch(
-        self, generation: Generation, stream: ReplyStream, replica: Replica, lease: str | None
-    ) -> None:
-        """Heeds a stop asked of another process, and the deletion of the session."""
-        while not generation.ended.wait(_WATCH_SECONDS):
-            with suppress(MoorlineError):
-                if answers.running(replica.services.store, generation.session).get(generation.id):
-                    continue
-                stream.close()
-                # A call that has had no response yet cannot be interrupted, only disowned.
-                if not generation.pieces and not generation.ended.wait(_WATCH_SECONDS):
-                    self._end(generation, Ending(), replica, lease)
-
-    def _end(
-        self, generation: Generation, ending: Ending, replica: Replica, lease: str | None
-    ) -> None:
-        with self._lock:
-            if not self._running.pop(generation.id, None):
-                return
-            now = time.monotonic()
-            self._ended = {key: kept for key, kept in self._ended.items() if kept[0] > now}
-            self._ended[generation.session, generation.id] = now + _KEEP_SECONDS, ending
-        if lease:
-            replica.services.store.leases.release(lease)
-        _announce(replica)
-        generation.ending = ending
-        generation.ended.set()
+        """Stop this process's, and store what has arrived."""
+        _stop_all(list(self._running.values()))
 
 
-def _announce(replica: Replica) -> None:
-    """An empty edit moves the version, which is what the change feed follows."""
-    with suppress(MoorlineError), replica.edit():
-        pass
+def question_of(shelf: Shelf, generation: str) -> Node:
+    with shelf.replica.read() as replica:
+        if (parts := _ID.fullmatch(generation)) and int(parts[1]) < len(replica.graph.nodes):
+            return replica.graph.nodes[int(parts[1])]
+    raise NotFoundError("this session has no such generation")
+
+
+def _stop_all(generations: list[Generation]) -> None:
+    for generation in generations:
+        generation.stop()
+    deadline = time.monotonic() + _STOP_SECONDS
+    for generation in generations:
+        generation.ended.wait(max(deadline - time.monotonic(), 0))

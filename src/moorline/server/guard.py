@@ -1,4 +1,4 @@
-"""What every request passes first: the Host and Origin checks, and the limit on rate."""
+"""What every request passes first: the Host and Origin checks, and the limits on rate and size."""
 
 import ipaddress
 import time
@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from moorline import limits
 from moorline.server.failures import explain, failure
 from moorline.server.metrics import Metrics
 from moorline.settings import Settings
@@ -60,7 +61,7 @@ class Guard:
         try:
             self._check_source(headers)
             self._count(scope, headers)
-            await self._app(scope, receive, observed)
+            await self._app(scope, _limited(scope, headers, receive), observed)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -98,3 +99,22 @@ def _is_address(name: str) -> bool:
     with suppress(ValueError):
         return bool(ipaddress.ip_address(name))
     return False
+
+
+def _limited(scope: Scope, headers: Headers, receive: Receive) -> Receive:
+    """Starlette's own limit answers in plain text, and does not say what the limit is."""
+    most = limits.UPLOAD_BYTES if scope["path"] == "/api/import" else limits.REQUEST_BYTES
+    received = 0
+
+    def check(size: int) -> None:
+        if size > most:
+            raise HTTPException(413, f"This request's body may be at most {most // 2**20} MB.")
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        check(received := received + len(message.get("body", b"")))
+        return message
+
+    check(int(headers.get("content-length", 0)))
+    return counted

@@ -18,7 +18,7 @@ class State:
         self.store = engine.runtime.store
         self.upstream = Upstream(engine)
         self.metrics = Metrics()
-        self.generations = Generations()
+        self.generations = Generations(self.store)
         given = engine.settings.token
         self.token = (given and given.get_secret_value().strip()) or local_token(self.store)
         """The local owner's."""

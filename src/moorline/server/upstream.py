@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -46,6 +46,9 @@ class Upstream:
         self._configured = Endpoint(
             settings.upstream, settings.model, settings.api_key.get_secret_value()
         )
+        # Hashed, since an address from the environment may hold a password.
+        address = f"upstream:{self._configured.url!a}".encode()
+        self._address_digest = engine.runtime.store.vault.digest(address).hex()
         self._in_use = self._configured
         self._own_model = None if settings.model else engine.runtime.model
         self._switching = threading.Lock()
@@ -54,15 +57,17 @@ class Upstream:
         """This server's own address, once it is bound."""
 
     def current(self) -> Endpoint:
-        saved = properties.load_property(self._runtime.store, _PROPERTY)
-        # The later choice wins: flags and variables that changed since outrank the page.
-        if not saved or saved["replaces"] != self._replaced():
-            return self._configured
-        chosen = Endpoint(saved["base_url"], saved["model"])
-        key = properties.load_upstream_key(self._runtime.store, chosen.url)
-        if key is None:
-            key = self._configured.key if chosen.url == self._configured.url else ""
-        return Endpoint(chosen.base_url, chosen.model, key)
+        store, configured = self._runtime.store, self._configured
+        if not (saved := properties.load_property(store, _PROPERTY)):
+            return configured
+        chosen = configured
+        # The later choice wins: a flag or variable that has changed since outranks the page.
+        if saved["replaces"]["address"] == self._address_digest:
+            unchanged = saved["replaces"]["model"] == configured.model
+            chosen = Endpoint(saved["base_url"], saved["model"] if unchanged else configured.model)
+        if (key := properties.load_upstream_key(store, chosen.url)) is None:
+            key = configured.key if chosen.url == configured.url else ""
+        return replace(chosen, key=key)
 
     def proposed(self, base_url: str | None, model: str | None, key: str | None) -> Endpoint:
         """A checked endpoint. Given no key it has the current one, at the same address only."""
@@ -87,7 +92,8 @@ class Upstream:
         inherited = (endpoint.url, endpoint.key) == configured or (not endpoint.key and key is None)
         properties.save_upstream_key(store, endpoint.url, None if inherited else endpoint.key)
         chosen = {"base_url": endpoint.base_url, "model": endpoint.model}
-        properties.save_property(store, _PROPERTY, chosen | {"replaces": self._replaced()})
+        replaced = {"address": self._address_digest, "model": self._configured.model}
+        properties.save_property(store, _PROPERTY, chosen | {"replaces": replaced})
 
     def is_ready(self) -> bool:
         """Whether there is a model to try. This also has the engine use the current one."""
@@ -127,10 +133,6 @@ class Upstream:
                 f"The upstream, on port {self.listening[1]}, is Moorline itself. Give the model "
                 "provider's address with --upstream; OPENAI_BASE_URL is read when that is absent."
             )
-
-    def _replaced(self) -> str:
-        configured = ascii((self._configured.url, self._configured.model))
-        return self._runtime.store.vault.digest(b"upstream:" + configured.encode()).hex()
 
 
 def _leads_to(url: str, host: str, port: int) -> bool:

@@ -11,7 +11,7 @@ from fastapi.sse import EventSourceResponse
 from typing_extensions import TypedDict
 
 from moorline.errors import InvalidInputError, MoorlineError
-from moorline.server.generations import Ending
+from moorline.server.generations import Ending, question_of
 from moorline.server.rest.prompts import Budget, Draft
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
@@ -73,8 +73,8 @@ def regenerate(
     return _start(state, chat, None, draft.options(caller))
 
 
-def _known(generation: str, chat: Chat, state: Shared) -> str:
-    state.generations.question(chat, generation)
+def _known(generation: str, chat: Chat) -> str:
+    question_of(chat, generation)
     return generation
 
 
@@ -106,8 +106,8 @@ def _start(state: State, chat: Session, text: str | None, options: Options) -> G
     stream = chat.stream(text, model=model, **options)
     trace = stream.context.trace
     state.metrics.turn(time.perf_counter() - began, trace.history_tokens, trace.tokens)
-    generation = state.generations.start(chat, stream)
-    return {"id": generation.id, "question": stream.question.id, "text": ""}
+    name = state.generations.start(chat, stream)
+    return {"id": name, "question": stream.question.id, "text": ""}
 
 
 async def _events(state: State, chat: Session, name: str) -> AsyncIterator[str | Ending]:

@@ -67,7 +67,6 @@ class JsonLines(StreamingResponse):
     response_class=JsonLines,
     responses={200: {"model": ImportProgress | ImportEnd, "description": "One object a line"}},
     openapi_extra={"requestBody": {"content": _BYTES}},
-    max_body_size=limits.UPLOAD_BYTES,
 )
 async def import_file(
     request: Request,

@@ -1,0 +1,49 @@
+import json
+
+from tests.server.calls import Canvas, ok, refused
+
+CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}
+
+
+def imported(http, filename, data, **params):
+    response = http.post("/api/import", content=data, params={"filename": filename, **params})
+    *progress, last = map(json.loads, response.iter_lines())
+    assert all(0 <= line["done"] <= line["total"] == len(data) for line in progress)
+    return last["report"]
+
+
+def test_a_chat_export_becomes_a_session_once(server):
+    data = json.dumps(CHAT).encode()
+    report = imported(server.http, "chats.jsonl", data, project="old")
+    assert (report["conversations"], report["messages"], report["error"]) == (1, 2, None)
+    assert Canvas(server.http, report["sessions"][0]).get()["project"] == "old"
+    again = imported(server.http, "chats.jsonl", data)
+    assert (again["sessions"], again["unchanged"]) == ([], 1)
+
+
+def test_a_document_goes_to_a_session_or_a_knowledge_base(server):
+    chat, data = Canvas(server.http, knowledge=["wiki"]), "# 退款\n\n退款需要七个工作日。".encode()
+    (node,) = imported(server.http, "a.md", b"# Notes", session=chat.id)["nodes"]
+    assert chat.get(f"/nodes/{node}")["title"] == "a.md"
+
+    (node,) = imported(server.http, "退款.md", data, knowledge="wiki")["nodes"]
+    items = chat.post("/context", text="退款需要几个工作日？")["trace"]["items"]
+    (base,) = ok(server.http.get("/api/knowledge"))["items"]
+    assert any((item["session"], item["node"]) == (base["id"], node) for item in items)
+    wiki = Canvas(server.http, base["id"])
+    assert "七个工作日" in wiki.get(f"/nodes/{node}")["content"]
+    assert refused(wiki.send("POST", "/ask", {"text": "Hi"})) == (422, "invalid")
+
+
+def test_a_bad_file_is_named_with_its_cause(server):
+    report = imported(server.http, "a.txt", "退款".encode("gbk"), session=Canvas(server.http).id)
+    assert "a.txt" in report["error"] and "UTF-8" in report["error"]
+
+
+def test_an_export_is_a_download_that_masks_unless_asked(server):
+    chat = Canvas(server.http, title="套餐")
+    chat.add("我的电话是13812345678")
+    masked = chat.send("GET", "/export", format="markdown")
+    assert masked.headers["content-disposition"].endswith("%E5%A5%97%E9%A4%90.md")
+    assert masked.headers["x-moorline-masked"] == "1" and "13812345678" not in masked.text
+    assert "13812345678" in chat.send("GET", "/export", format="markdown", reveal=True).text
