@@ -38,6 +38,7 @@ VARIATION_WEIGHTS = {"": 1.0, "a day": 0.3, "a reply": 0.3, "no shared words": 0
 GATE_FEATURES = {
     *(f"asks {cue}" for cue in QUESTION_CUES),
     *("history", "material", "names a time", "asked", "asked and known", "held most", "words top"),
+    *("hinted", "ongoing match top"),
     *("cosine top", "cosine usual", "telling top", "affinity top", "best chance", "all chances"),
 }
 
@@ -63,7 +64,7 @@ class Example:
 
 def example(probe: Probe, embedder: Embedder | None) -> Example:
     vector = embedder.embed([probe.question])[0] if embedder else None
-    view = View([probe.scope], 0 if vector is None else len(vector))
+    view = View([*filter(None, [probe.before]), probe.scope], 0 if vector is None else len(vector))
     if probe.wordless:
         # As if it were asked in another language: its terms exist, and none is in the history.
         view.find = lambda terms: View.find(view, [f"{term}?" for term in terms])
@@ -75,7 +76,12 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
         probe.fold,
         len(probe.need),
         features_of(evidence),
-        np.array([(slot, passage) in probe.need for _, slot, passage in view.locate(chosen)]),
+        np.array(
+            [
+                scope == bool(probe.before) and tuple(at) in probe.need
+                for scope, *at in view.locate(chosen)
+            ]
+        ),
         view.embedded[chosen],
         view.tokens[chosen],
         np.nan_to_num(view.time[chosen]).astype(int),
@@ -200,7 +206,7 @@ def save(fitted: dict[str, Network]) -> None:
 
 def main(folder: Path, embedder: Embedder) -> None:
     everything = list(probes(folder, embedder))
-    if not everything:
+    if not any(folder.glob("*.jsonl.gz")):
         raise SystemExit(f"{folder} holds no *.jsonl.gz files.")
     fitted = {}
     for name, used in (("meaning", embedder), ("words", None)):

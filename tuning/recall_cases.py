@@ -12,16 +12,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, cycle, pairwise
 from pathlib import Path
 
 import numpy as np
 
+from moorline.drift import Turn, resolve
 from moorline.recall import Entry, Index, Scope, encode
 from moorline.text.embedding import Embedder
 from moorline.text.passages import split
 from moorline.text.terms import terms, words
 from moorline.text.tokens import o200k
+from tuning import recall_documents
 from tuning.recall_threads import Message, hide
 
 FOLDS = 5
@@ -41,9 +43,13 @@ class Probe:
     variation: str = ""
     wordless: bool = False
     hint: str = ""
+    before: Scope | None = None
+    """The turns just before the question, where they are not the end of `scope`."""
 
 
 def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
+    for language in ("en", "zh"):
+        yield from _manuals(language, embedder, random.Random(language))
     for path in sorted(folder.glob("*.jsonl.gz")):
         with gzip.open(path) as lines:
             cases = [json.loads(line) for line in lines]
@@ -204,12 +210,45 @@ def _threads(
     for asked in questions:
         need, fold = _whole(entries, asked.need), asked.exchange % FOLDS
         probe = Probe("threads", fold, scope, entries[-1].at, asked.text, need)
-        probe = replace(probe, hint=" ".join(words(asked.earlier)))
+        if asked.earlier:
+            probe = _after(probe, [asked.earlier], embedder)
         yield probe
         if chance.random() < 0.3:
             yield _short_chat(probe, chance)
         if chance.random() < 0.3 and len(need) == 1:
             yield replace(probe, scope=notes, variation="notes")
+
+
+def _after(probe: Probe, said: list[str], embedder: Embedder) -> Probe:
+    """The question as it comes after these turns, with the hint that the engine would give."""
+    if not said:
+        return probe
+    roles = cycle(("user", "assistant"))
+    entries = [_entry({"role": next(roles), "content": text}) for text in said]
+    *recent, asked = (
+        Turn(role, text, terms(text), embedder.embed([text])[0])
+        for role, text in [*((e.role, e.text) for e in entries), ("user", probe.question)]
+    )
+    return replace(probe, before=_scope(entries, embedder), hint=resolve(asked, recent))
+
+
+def _manuals(language: str, embedder: Embedder, chance: random.Random) -> Iterator[Probe]:
+    """Conversations about documents. Half of them come after one on another subject."""
+    documents, conversations = recall_documents.read(language)
+    for by_paragraph in (False, True, True):
+        entries = [recall_documents.as_entry(text, by_paragraph) for text in documents]
+        blank = Probe("manuals", 0, _scope(entries, embedder), None, "", frozenset())
+        for conversation in conversations:
+            earlier = chance.choice([[], chance.choice(conversations)])
+            said = [text for turn in earlier if earlier != conversation for text in turn[1:]]
+            for slot, question, answer in conversation:
+                at = documents[slot].index(answer)
+                need = frozenset({(slot, sum(p.start <= at for p in entries[slot].passages[1:]))})
+                probe = replace(blank, fold=slot % FOLDS, question=question, need=need)
+                yield _after(probe, said, embedder)
+                said += [question, answer]
+            for probe in _unrelated(replace(blank, fold=slot % FOLDS), language, 1, chance):
+                yield _after(replace(probe, variation="unrelated, documents"), said, embedder)
 
 
 def _articles(

@@ -60,6 +60,7 @@ QUESTION_CUES = {
         "did was were had earlier before previous remind mentioned said told wrote gave pasted",
         "之前|上次|刚才|来着|说过|提过|那段|那个|那笔|当时|记得|[贴给写]过",
     ),
+    "leans": _Cue("it its that they them there those one ones and also", "它|他|她|那|这|呢|也|还"),
     "advice": _Cue(
         "recommend suggest suggestions recommendations should best good tips ideas help",
         "推荐|建议|哪个好|合适|怎么办|帮我",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from moorline.recall.cues import days_named
 from moorline.recall.entries import Floats, Ints, Query, Voice
-from moorline.recall.matching import Match, gist, wanted_terms
+from moorline.recall.matching import Match, gist, ongoing_terms, wanted_terms
 from moorline.recall.view import View
 from moorline.text.embedding import Vectors
 
@@ -45,6 +45,9 @@ class Evidence:
         self.days = days_named(gist(query.text), query.now.date())[:4] if query.now else []
         self.timely = self._timely()
         self.first = self.words + 2 * self.affinity + 0.3 * self.spoken + 0.5 * self.timely
+        self.ongoing = Match(view, ongoing_terms(view, query)).scores
+        """How much each position shares words with the last few turns."""
+        self.ongoing[view.recent] = 0
         self.chosen = self._shortlist()
 
         around = self.chosen + _OFFSETS
@@ -72,8 +75,9 @@ class Evidence:
 
     def by_sitting(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """`values` combined over the sitting of each chosen position."""
-        combined: NDArray[Any] = combine.reduceat(values, self.view.sitting_starts)
-        return combined[self.view.sitting[self.chosen]]
+        return combine.reduceat(values, self.view.sitting_starts).take(
+            self.view.sitting[self.chosen]
+        )
 
     def _timely(self) -> Floats:
         """How well each position's time fits a period in the query, less where many do."""
@@ -82,8 +86,7 @@ class Evidence:
             # Things are told after they happen more often than before.
             off = np.maximum((first - self.view.time) / 2, (self.view.time - last - 1) / 6)
             timely = np.fmax(timely, (1 - off.clip(0, 2) / 2) ** 2)
-        fading: Floats = timely * (1 - timely.mean())
-        return fading
+        return timely * (1 - float(timely.mean()))
 
     def _shortlist(self) -> Ints:
         view = self.view
@@ -98,6 +101,7 @@ class Evidence:
         cost = 0.1 * np.log(view.tokens.clip(20, 600), dtype=np.float32)
         cost[view.voice == Voice.MATERIAL] = 0.3
         scores = np.maximum(self.first, lent) + 0.3 * (self.first + lent) - cost
+        scores += 0.2 * self.ongoing / max(float(self.ongoing.max()), 1)
         scores += 0.15 * (view.voice != Voice.REPLY)
         # Among equals the newest win.
         scores = scores + np.linspace(0, 1e-4, view.size)
@@ -106,4 +110,5 @@ class Evidence:
 
 def place(values: Floats) -> Floats:
     """The log of each value's place, highest first. Equals share the last of their places."""
-    return np.log(len(values) - np.sort(values).searchsorted(values))
+    places: Floats = np.log(len(values) - np.sort(values).searchsorted(values))
+    return places

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from moorline.recall.entries import Floats, Query
+from moorline.recall.entries import Floats, Query, Voice
 from moorline.recall.index import rarity, saturation
 from moorline.recall.view import View
 from moorline.text.terms import terms, words
@@ -77,6 +77,17 @@ def telling_terms(view: View, positions: list[int], known: Mapping[str, float]) 
         found.update(dict.fromkeys(entry.passages[number].terms[:240].split(), 1))
     fresh = [term for term in found if len(term) > 1 and term not in known]
     return {term: float(found[term]) for term in fresh[:_MOST_TERMS]}
+
+
+def ongoing_terms(view: View, query: Query) -> dict[str, float]:
+    """What the conversation has lately been about. The user's newest words count most."""
+    weights: dict[str, float] = {}
+    for age, position in enumerate(view.recent[::-1].tolist()):
+        entry, number = view.passage(position)
+        weight = 0.8**age * (1 if entry.voice is Voice.USER else 0.5)
+        for term in entry.passages[number].terms[:100].split():
+            weights[term] = max(weight, weights.get(term, 0))
+    return weights | dict.fromkeys(terms(gist(query.hint)), 1)
 
 
 def _specificity(text: str) -> dict[str, float]:

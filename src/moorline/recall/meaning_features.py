@@ -97,9 +97,13 @@ def _likeness(evidence: Evidence, centred: Vectors) -> Features:
     like[leaders, np.arange(len(leaders))] = 0.5
     earlier = leaders < np.arange(len(first))[:, None]
     consensus = unit(np.exp(4 * (first - first.max())).astype(np.float32) @ centred)
+    view, lately = evidence.view, np.zeros_like(consensus)
+    if len(recent := view.recent[view.embedded[view.recent]]):
+        lately = (view.centres(recent) - evidence.mean).sum(axis=0)
     return {
         "like the best": like[:, 0],
         "like the leaders": like.mean(axis=1),
         "like an earlier leader": (like * earlier).max(axis=1),
         "like the consensus": centred @ consensus,
+        "like the last turns": centred @ unit(lately),
     }

@@ -38,7 +38,10 @@ class Hit:
 def rank(
     query: Query, scopes: Sequence[Scope], embedder: Embedder | None = None, limit: int = 200
 ) -> list[Hit]:
-    """The passages within `scopes` that bear most on `query`, best first by `value`."""
+    """The passages within `scopes` that bear most on `query`, best first by `value`.
+
+    The first scope is the conversation that the query continues.
+    """
     view = View(scopes, 0 if query.vector is None else len(query.vector))
     if not view.size:
         return []
@@ -46,15 +49,13 @@ def rank(
     chosen, features = evidence.chosen, features_of(evidence)
     scores = score(networks(), features, view.embedded[chosen], view.tokens[chosen])
     reasons = _Reasons(evidence, features)
-    located, relevance, value = (
-        view.locate(chosen),
-        scores.relevance.tolist(),
-        scores.value.tolist(),
-    )
-    return [
-        Hit(*located[at], relevance[at], value[at], partial(reasons.of, at))
-        for at in np.lexsort((-chosen, -scores.value))[:limit].tolist()
-    ]
+    located, relevance = view.locate(chosen), scores.relevance.tolist()
+    hits = []
+    for at in np.lexsort((-chosen, -scores.value))[:limit].tolist():
+        scope, slot, passage = located[at]
+        value = float(scores.value[at])
+        hits.append(Hit(scope, slot, passage, relevance[at], value, partial(reasons.of, at)))
+    return hits
 
 
 def features_of(evidence: Evidence) -> Features:

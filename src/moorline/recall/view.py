@@ -13,6 +13,7 @@ from moorline.recall.postings import changes
 from moorline.text.embedding import Vectors
 
 _SITTING_GAP_DAYS = 1 / 24
+_RECENT_PASSAGES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,8 @@ class View:
         self._dimensions = dimensions
         self.parts: list[_Part] = []
         self.size = 0
+        self.recent: Ints = np.zeros(0, np.int64)
+        """The last things said in the first scope's thread 0."""
         breaks = []
         for number, scope in enumerate(scopes):
             firsts, counts = scope.index.spans(np.asarray(scope.slots, np.int64))
@@ -56,7 +59,11 @@ class View:
                 self.parts.append(_Part(number, scope.index, rows, self.size))
                 self.size += len(rows)
                 threads = np.zeros_like(counts) if scope.threads is None else scope.threads
-                breaks.append(changes(np.repeat(threads, counts)))
+                threads = np.repeat(threads, counts)
+                breaks.append(changes(threads))
+                if not number:
+                    said = scope.index.columns["voice"][rows] != Voice.MATERIAL
+                    self.recent = np.flatnonzero(said & (threads == 0))[-_RECENT_PASSAGES:]
         if not self.size:
             return
         self.tokens, self.voice = self.column("tokens"), self.column("voice")

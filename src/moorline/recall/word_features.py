@@ -11,7 +11,13 @@ _DATED_PASSAGES = 24
 
 
 def word_features(evidence: Evidence) -> Features:
-    return _scores(evidence) | _coverage(evidence) | _kind(evidence) | _time(evidence)
+    return (
+        _scores(evidence)
+        | _ongoing(evidence)
+        | _coverage(evidence)
+        | _kind(evidence)
+        | _time(evidence)
+    )
 
 
 def _scores(evidence: Evidence) -> Features:
@@ -41,6 +47,21 @@ def _scores(evidence: Evidence) -> Features:
         "echo": echoes[REACH],
         "echo around": echoes.mean(axis=0),
         "leader": (chosen == leaders[:, None]).any(axis=0),
+    }
+
+
+def _ongoing(evidence: Evidence) -> Features:
+    """A question that leaves its subject unsaid is likely to be about what was just discussed."""
+    chosen, top = evidence.chosen, max(float(evidence.ongoing.max()), 1)
+    sitting = evidence.by_sitting(np.maximum, evidence.ongoing) / top
+    return {
+        "hinted": float(bool(evidence.query.hint)),
+        "just said": (chosen == evidence.view.recent[:, None]).any(axis=0),
+        "ongoing": evidence.ongoing[chosen] / top,
+        "ongoing sitting": sitting,
+        "ongoing document": sitting * (evidence.view.voice[chosen] == Voice.MATERIAL),
+        "ongoing and matching": sitting * evidence.words[chosen],
+        "ongoing match top": float((sitting * evidence.words[chosen]).max()),
     }
 
 
