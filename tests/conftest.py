@@ -48,8 +48,10 @@ def postgres():
 def db(request, tmp_path):
     """Where a new store can be made."""
     if getattr(request, "param", None) == "postgresql":
-        return request.getfixturevalue("postgres").new_database()
-    return str(tmp_path / "chat.db")
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+    else:
+        yield str(tmp_path / "chat.db")
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ Retriever: TypeAlias = Callable[[str], Iterable[str | Snippet]]
 EmbedderSource: TypeAlias = Embedder | Callable[[list[str]], Any] | str
 
 _REMOTE = "openai:"
+_SCRUB_PATIENCE = 2.0
 
 
 class Runtime:
@@ -109,7 +110,7 @@ class Runtime:
         if self.services.embedder:
             self.services.embedder.clear()
         self.replicas.forget_derived()
-        self.store.database.scrub()
+        self.store.scrub(_SCRUB_PATIENCE)
 
     def close(self) -> None:
         self.worker.close()

@@ -57,12 +57,14 @@ def test_an_old_turn_is_recalled_with_its_speaker_and_date(chat):
 
 def test_an_outdated_statement_never_comes_without_its_correction(engine, chat):
     chat.add("user", "I live in Hangzhou.")
+    chat.add("assistant", "Noted: Hangzhou it is.")
     chat.extend(small_talk(10))
     chat.add("user", "I moved to Chengdu.")
     chat.extend(small_talk(40, 10))
     engine.wait()
     prompt = text(chat.context("What is Hangzhou like?", budget=400, policy="retrieval"))
     assert "(since changed): I live in Hangzhou." in prompt and "Chengdu" in prompt
+    assert "(since changed): Noted" in prompt
 
 
 def test_an_oversized_pin_is_excerpted_and_a_small_one_kept_whole(chat):

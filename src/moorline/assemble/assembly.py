@@ -18,12 +18,13 @@ from moorline.assemble.wording import is_chinese
 from moorline.errors import WindowError
 from moorline.graph.graph import Graph
 from moorline.graph.messages import Message, plain, text_of
+from moorline.graph.node import Cut
 from moorline.graph.visibility import View
 from moorline.text.sizes import MESSAGE_OVERHEAD, REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.text.tokens import Tokenizer, fitting_length
 
 WINDOW_SHARE = 0.8
-_REMINDER_TOKENS = 60
+_REMINDER_TOKENS, _REMINDER_FRAMING = 60, 12
 # Callers who count a prompt themselves charge the question's overhead to the budget.
 _SLACK = MESSAGE_OVERHEAD + REPLY_OVERHEAD
 _LANGUAGE_TURNS = 4
@@ -70,13 +71,17 @@ def assemble(
     base.reminder = _reminder(request, frame, count)
 
     packer = Packer(frame, view, sources, request, room, nominal, overview)
+    reminded = count(base.reminder) + _REMINDER_FRAMING if base.reminder else 0
+
+    def packed(squeeze: int) -> tuple[Draft, Cut]:
+        draft, left = fixed_draft(), max(room - squeeze, 0)
+        base.reminder = base.reminder if reminded <= left else ""
+        return draft, packer.pack(draft, left - reminded * bool(base.reminder))
+
+    # Packing goes by estimates, so the result is counted, and packed tighter if it is over.
     squeeze = 0
+    draft, cut = packed(squeeze)
     while True:
-        draft = fixed_draft()
-        reminded = count(base.reminder) + 12 if base.reminder else 0
-        if reminded > room - squeeze:
-            base.reminder, reminded = "", 0
-        cut = packer.pack(draft, max(room - squeeze - reminded, 0))
         layout = replace(base, pieces=_in_order(draft.pieces, frame))
         layout.intact = _is_intact(layout, frame)
         layout.verbatim = layout.intact and request.verbatim
@@ -84,7 +89,9 @@ def assemble(
         over = tokens - fixed - room + (0 if layout.intact else _SLACK)
         if over <= 0 or squeeze >= room:
             break
-        squeeze += max(over, squeeze // 2)
+        if not draft.drop_weakest(over):
+            squeeze += max(over, squeeze // 2)
+            draft, cut = packed(squeeze)
 
     trace = Trace(
         policy=request.policy.name,

@@ -1,5 +1,6 @@
 """Where the window starts: by topic, by the last stored cut, and by what fits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -50,9 +51,13 @@ class Plan:
     def kept(self) -> Seqs:
         return self.window.depths[self.keeps_from :]
 
-    def cut_depth(self, frame: Frame) -> int:
-        leaves = self.shifted and self.why == _IN_DOUBT
-        return max(frame.asked_at, 0) if leaves or not len(self.depths) else int(self.depths[0])
+    def cut_depth(self, frame: Frame, sent: Sequence[Node]) -> int:
+        """Where the next prompt's window starts. One that was shortened for a turn grows back."""
+        if self.why == _IN_DOUBT or not len(self.depths):
+            return max(frame.asked_at, 0)
+        if self.cached or not sent:
+            return int(self.depths[0])
+        return min(map(frame.path.graph.depth, sent))
 
 
 def whole(frame: Frame, policy: Policy) -> Plan:
@@ -61,7 +66,7 @@ def whole(frame: Frame, policy: Policy) -> Plan:
     depths = np.arange(len(history))
     if chosen := frame.chosen_topic:
         depths = topics_of(history).depths(chosen.topic)
-    elif opening := _last_chosen(history):
+    elif opening := history.last_among(history.graph.chosen_shifts):
         assert opening.shift
         since = history.graph.depth(opening)
         earlier = topics_of(history.until(since)).depths(opening.shift.topic)
@@ -143,11 +148,6 @@ def _with_last_exchanges(frame: Frame, policy: Policy, depths: Seqs, rounds: int
     everything = whole(frame, policy).window
     recent = everything.depths[everything.rounds_back(rounds) :]
     return np.union1d(depths, recent[recent < frame.asked_at])
-
-
-def _last_chosen(path: Path) -> Node | None:
-    chosen = path.among(path.graph.chosen_shifts)
-    return chosen[-1] if chosen else None
 
 
 def _last_reply_with_cut(path: Path) -> Node | None:

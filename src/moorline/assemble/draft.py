@@ -16,8 +16,9 @@ from moorline.text.tokens import Tokenizer
 
 SECTION_TOKENS = 16
 """About what a heading and its fence cost."""
-_QUESTION_HEADING_TOKENS = 12
+_QUESTION_HEADING_TOKENS = 16
 _DATE_TOKENS = 8
+OUTRANKED = "relevant, but stronger matches took the budget"
 
 
 class Draft:
@@ -95,6 +96,13 @@ class Draft:
             piece.why += ", excerpted to fit"
         return self.put(piece, until)
 
+    def drop_weakest(self, tokens: int) -> bool:
+        """Take back the last recalled pieces, to free `tokens`. False if that is not enough."""
+        while tokens > 0 and self.pieces and self.pieces[-1].hit:
+            tokens -= self.pieces[-1].tokens + 2
+            self.refuse(self.pieces.pop(), OUTRANKED)
+        return tokens <= 0
+
     def refuse(self, piece: Piece, why: str) -> None:
         piece.why = why
         self.refused.append(piece)
@@ -135,7 +143,7 @@ class Draft:
             size = node.tokens if message is node.message else message_tokens(message, self.count)
             piece.tokens = size - MESSAGE_OVERHEAD
             return size
-        text = text_of_piece(piece, self.words)
+        text = piece.text = text_of_piece(piece, self.words)
         counted = len(node.passages) == 1 and text == node.content
         piece.tokens = node.passages[0].tokens if counted else self.count(text)
         label = label_of(piece, self.words)

@@ -81,7 +81,7 @@ def put_overview(draft: Draft, document: Node, session: str, until: int) -> int:
         piece.spans = ((passage.start, passage.end),)
         shown += passage.tokens * draft.put(piece, until)
     percent = round(100 * shown / document.tokens)
-    heading.coverage = percent, lines
+    heading.coverage, heading.text = (percent, lines), ""
     return percent
 
 

@@ -136,7 +136,8 @@ class Packer:
         if policy.share("recall"):
             put_snippets(draft, self.request.snippets, until_full("recall"))
             put_recalled(draft, self._found, self._floor, policy.top_k, until_full("recall"))
-        return Cut(plan.cut_depth(self.frame), led, self.nominal)
+        sent = [piece.node for piece in draft.pieces if piece.layer == "window"]
+        return Cut(plan.cut_depth(self.frame, sent), led, self.nominal)
 
     def _put_overview(self, draft: Draft, document: Node, session: str, budget: int) -> None:
         beside = min(budget // 5, max(budget - document.tokens - 64, 0) or budget // 5)

@@ -33,6 +33,8 @@ class Piece:
     citation: int | None = None
     tokens: int = 0
     hit: "Hit | None" = None
+    text: str = ""
+    """What is quoted, kept from measuring it."""
 
 
 @dataclass(slots=True)

@@ -78,7 +78,7 @@ def section(heading: str, pieces: Sequence[Piece], words: Wording, dated: bool =
             heading = f"[{day}, {words.elsewhere}]" if piece.session else f"[{day}]"
             if dated and sitting != (sitting := (day, piece.session)):
                 lines.append(heading)
-            lines.append(label_of(piece, words) + text_of_piece(piece, words))
+            lines.append(label_of(piece, words) + (piece.text or text_of_piece(piece, words)))
             language = str(piece.node.metadata.get("language") or "") if code else ""
         blocks.append(fenced("\n".join(lines), language if _LANGUAGE.fullmatch(language) else ""))
     return "\n".join(blocks)

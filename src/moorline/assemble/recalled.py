@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from moorline.assemble.draft import SECTION_TOKENS, Draft
+from moorline.assemble.draft import OUTRANKED, SECTION_TOKENS, Draft
 from moorline.assemble.linked import UNNUMBERED
 from moorline.assemble.pieces import Piece
 from moorline.assemble.request import Found
@@ -65,7 +65,7 @@ def put_recalled(
             piece.hit = hit
             continue
         else:
-            refusal = "relevant, but stronger matches took the budget"
+            refusal = OUTRANKED
         if (refusals := refusals + 1) <= _REFUSALS_TRACED:
             draft.refuse(piece, refusal)
         elif room < _LEAST_USEFUL_TOKENS:

@@ -1,6 +1,6 @@
 """Whether a message stays on the topic, starts a new one, or goes back to an earlier one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,14 +33,14 @@ class Drift:
 def judge(
     message: Turn,
     recent: Sequence[Turn],
-    earlier: Sequence[Topic] = (),
+    earlier: Iterable[Topic] = (),
     threshold: float = THRESHOLD,
     *,
     embedder: str = MODEL,
 ) -> Drift:
     """Judge `message` against the `recent` turns before it, oldest first.
 
-    `earlier` topics only tell "back" from "new": the score and `shifted` never depend on them.
+    `earlier` topics only tell "back" from "new", and are read only when there is a shift.
     `embedder` names the model behind the vectors, since some weights fit the default one only.
     """
     turns = spoken(recent)
@@ -48,7 +48,7 @@ def judge(
     score, reason = settled(message, wording, turns) or _estimate(message, wording, turns, embedder)
     if score == 0 or score < threshold:
         return Drift("stay", score, reason=reason)
-    if topic := resumed(message, earlier, announced=wording.looks_back):
+    if topic := resumed(message, list(earlier), announced=wording.looks_back):
         return Drift("back", score, topic.id, topic.label, f"{reason}; it fits an earlier topic")
     return Drift("new", score, None, label([message.text]) or None, reason)
 

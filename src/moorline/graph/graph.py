@@ -60,9 +60,19 @@ class Path:
 
     def among(self, seqs: set[int]) -> list[Node]:
         """Those of `seqs` that lie on the path, oldest first."""
+        return [self.graph.nodes[seq] for seq in self._holding(seqs).tolist()]
+
+    def last_among(self, seqs: set[int]) -> Node | None:
+        found = self._holding(seqs)
+        return self.graph.nodes[int(found[-1])] if len(found) else None
+
+    def _holding(self, seqs: set[int]) -> Seqs:
         wanted = np.fromiter(seqs, np.int64, len(seqs))
-        found = self.seqs[np.isin(self.seqs, wanted, kind="table")]
-        return [self.graph.nodes[seq] for seq in found.tolist()]
+        wanted.sort()
+        depths = np.frombuffer(self.graph.depths, np.int64)[wanted]
+        within = (depths >= 0) & (depths < len(self.seqs))
+        found: Seqs = wanted[within][self.seqs[depths[within]] == wanted[within]]
+        return found
 
     def sizes(self) -> Seqs:
         """The tokens of each message; zero for one that is muted or deleted."""
@@ -95,7 +105,7 @@ class Graph:
         """Counts changes to where topics begin."""
         self._seqs: dict[str, int] = {}
         self._sources: dict[str, int] = {}
-        self._depths = array("q")
+        self.depths = array("q")
         self._children: defaultdict[str | None, list[int]] = defaultdict(list)
         self._outgoing: _EdgesByNode = defaultdict(dict)
         self._incoming: _EdgesByNode = defaultdict(dict)
@@ -144,10 +154,10 @@ class Graph:
         self.voices.append(_VOICES.get(node.role, Voice.OTHER))
         self._seqs[node.id] = node.seq
         if node.kind == "message":
-            self._depths.append(self._depths[self._seqs[node.parent]] + 1 if node.parent else 0)
+            self.depths.append(self.depths[self._seqs[node.parent]] + 1 if node.parent else 0)
             self._children[node.parent].append(node.seq)
         else:
-            self._depths.append(-1)
+            self.depths.append(-1)
             self.rewirings += 1
 
     def connect(self, edge: Edge) -> None:
@@ -167,7 +177,7 @@ class Graph:
 
     def depth(self, node: Node) -> int:
         """How many ancestors a stored message has; -1 for anything else."""
-        return self._depths[node.seq] if node.seq >= 0 else -1
+        return self.depths[node.seq] if node.seq >= 0 else -1
 
     def children(self, parent: str | None) -> list[Node]:
         return [self.nodes[seq] for seq in self._children.get(parent, ())]

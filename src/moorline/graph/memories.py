@@ -108,7 +108,7 @@ def standing(memories: dict[str, Memory]) -> dict[MemoryType, list[Memory]]:
     return found
 
 
-def corrections(memories: dict[str, Memory]) -> dict[str, list[Memory]]:
+def corrections(graph: Graph, memories: dict[str, Memory]) -> dict[str, list[Memory]]:
     """For each node that states an outdated fact, the facts that now hold in its place."""
     found: dict[str, list[Memory]] = {}
     latest: dict[str, Memory] = {}
@@ -120,7 +120,14 @@ def corrections(memories: dict[str, Memory]) -> dict[str, list[Memory]]:
             met.add(current.superseded_by.id)
             current = latest.get(current.superseded_by.id, memories[current.superseded_by.id])
         latest[memory.id] = current
-        for source in memory.sources:
+        for source in (*memory.sources, *_echoes(graph, memory)):
             if current not in found.setdefault(source.id, []):
                 found[source.id].append(current)
     return found
+
+
+def _echoes(graph: Graph, memory: Memory) -> list[Node]:
+    """Replies that repeat a fact's value, as in "Noted, $5,000"."""
+    value = str(memory.node.metadata.get("value", "")).casefold()
+    replies = (reply for source in memory.sources for reply in graph.children(source.id))
+    return [r for r in replies if value and r.role == "assistant" and value in r.content.casefold()]

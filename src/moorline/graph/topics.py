@@ -49,13 +49,12 @@ def topics_of(path: Path) -> Topics:
     if not len(path):
         return Topics(path, None, [], {})
     graph = path.graph
-    shifts = path.among(graph.shifts)
-    latest = shifts[-1] if shifts else None
+    latest = path.last_among(graph.shifts)
     # Paths that share their last shift are divided alike.
     key = (graph.reshifts, (latest or path[0]).seq)
     cached = _last_seen.get(graph)
     if not cached or cached[0] != key:
-        openings = {0: path[0].id}
+        openings, shifts = {0: path[0].id}, path.among(graph.shifts)
         openings |= {graph.depth(node): node.shift.topic for node in shifts if node.shift}
         stretches: dict[str, list[int]] = {}
         for number, topic in enumerate(openings.values()):

@@ -54,19 +54,20 @@ _last_seen: WeakKeyDictionary[Graph, tuple[object, Surroundings]] = WeakKeyDicti
 def view_from(path: Path, links: Sequence[Node] = (), hops: int = MAX_HOPS) -> View:
     """The view from the end of `path`, for a next message that is wired to `links`."""
     graph = path.graph
-    anchors = path.among(graph.wired)
+    last = path.last_among(graph.wired)
     # Paths that share their last wired message have the same surroundings.
-    key = (graph.rewirings, [node.seq for node in (*anchors[-1:], *links)], len(links), hops)
+    key = (graph.rewirings, last and last.seq, [node.seq for node in links], hops)
     cached = _last_seen.get(graph)
     if cached and cached[0] == key and not links:
         return View(path, cached[1])
+    anchors = path.among(graph.wired)
     linked = _follow_links(path, anchors, links, min(hops, MAX_HOPS))
     loose = _loose_material(graph)
     on_path = {node.id for node in anchors}
     memories = memories_given(
         graph, lambda node: node.id in on_path or node.id in linked or node.id in loose
     )
-    around = Surroundings(linked, loose, memories, standing(memories), corrections(memories))
+    around = Surroundings(linked, loose, memories, standing(memories), corrections(graph, memories))
     _last_seen[graph] = key, around
     return View(path, around)
 

@@ -12,7 +12,7 @@ from moorline.graph.messages import SYSTEM_ROLES, Message, essence
 from moorline.graph.node import LINKS, Edge, Node, Relation, Shift
 from moorline.graph.times import now
 from moorline.live.analysis import Analyser
-from moorline.store import jobs, receipts
+from moorline.store import erasures, jobs, receipts
 from moorline.store.catalog import Catalog, SessionInfo
 from moorline.store.records import Records
 from moorline.store.schema import outcomes, revisions, vectors
@@ -134,6 +134,7 @@ class Editor:
         receipts.forget(self.records, [node.seq for node in named])
         catalog = Catalog(self.records.database, self.records.vault, self.info.owner)
         catalog.forget_captures(self.records.connection)
+        erasures.note(self.records.connection)
         self.erased = True
 
     def flush(self) -> None:

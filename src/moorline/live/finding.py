@@ -1,5 +1,6 @@
 """Looking things up in a session: text on every branch, and topics by name."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,8 +55,17 @@ def search(replica: Replica, text: str, limit: int) -> list[Match]:
 
 def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[tuple[str, Match]]:
     """Matches with their session's id, from the most recently active session on."""
-    found: list[tuple[str, Match]] = []
-    for info in replicas.services.store.catalog(owner).page():
+    store, found = replicas.services.store, list[tuple[str, Match]]()
+    spelt, wanted = json.dumps(text.strip(), ensure_ascii=False)[1:-1].casefold(), terms(text)
+
+    def may_match(stored: str) -> bool:
+        return spelt in stored.casefold() or bool(wanted and all(t in stored for t in wanted))
+
+    for info in store.catalog(owner).page() if spelt else ():
+        # Loading and indexing a session costs far more than this look at its rows.
+        with store.reading(info.id) as records:
+            if not any(map(may_match, records.texts())):
+                continue
         with suppress(NotFoundError), replicas.passing(owner, info.id).read() as replica:
             found += [(info.id, match) for match in search(replica, text, limit - len(found))]
         if len(found) == limit:

@@ -51,6 +51,9 @@ class Project:
             member = self.members.get(session)
             if session != asker and not (member and member.info.version >= version):
                 with suppress(NotFoundError), replica(session).read() as current:
+                    if member and member.info.restored != current.info.restored:
+                        self._drop(session)
+                        member = None
                     self._follow(member or Member(current.info), current)
         self.members = {key: self.members[key] for key in versions if key in self.members}
 

@@ -1,5 +1,6 @@
 """One session in memory. Every use first catches up with what other processes have written."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from moorline.live.editor import Editor
 from moorline.live.embeddings import CachingEmbedder
 from moorline.recall import Entry, Index
 from moorline.store.catalog import SessionInfo
+from moorline.store.masking import Known
 from moorline.store.records import Records
 from moorline.store.store import Store
 
@@ -35,6 +37,18 @@ class Services:
     def vector_model(self) -> str:
         # Vectors are made for passages, and the tokenizer decides where those end.
         return f"{self.embedder.name} {self.analyse.name}" if self.embedder else ""
+
+
+@contextmanager
+def bulk() -> Iterator[None]:
+    """Loading makes many objects and no cycles; collecting meanwhile would take half its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def entry_of(node: Node, graph: Graph) -> Entry | None:
@@ -65,6 +79,7 @@ class Replica:
         self.lock = threading.RLock()
         self.streaming_threads: set[int] = set()
         """Those that are reading a reply, and so hold the session's turn."""
+        self.known = Known()
         self._editing = False
         self._forget()
 
@@ -79,13 +94,13 @@ class Replica:
     @property
     def nbytes(self) -> int:
         index = self._index
-        return self._node_bytes + (index.nbytes if index else 0)
+        return self._node_bytes + self.known.nbytes + (index.nbytes if index else 0)
 
     @contextmanager
     def read(self) -> Iterator[Self]:
         with self.lock:
             if self.info.version and not self._editing:
-                with self.services.store.reading(self.info.id) as records:
+                with self.services.store.reading(self.info.id, self.known) as records:
                     self._catch_up(records, records.version())
             yield self
 
@@ -99,7 +114,7 @@ class Replica:
             editor, before = None, self.info
             self._editing = True
             try:
-                with self.services.store.writing(before.id) as records:
+                with self.services.store.writing(before.id, self.known) as records:
                     version = records.lock(None if before.version else before)
                     self._catch_up(records, version - 1)
                     info = replace(self.info, version=version)
@@ -126,7 +141,7 @@ class Replica:
 
     def changed_since(self, version: int) -> list[Node]:
         """The nodes added, edited, marked or deleted after a version, in order of arrival."""
-        if not 0 < version <= self._version:
+        if not self.info.restored < version <= self._version:
             return list(self.graph.nodes)
         with self.services.store.reading(self.info.id) as records:
             seqs = records.changed(version)
@@ -142,7 +157,8 @@ class Replica:
         """Slots are the nodes' `seq`. It is built on first use."""
         if self._index is None:
             self._index = Index()
-            self._index_nodes(self._index, self.graph.nodes)
+            with bulk():
+                self._index_nodes(self._index, self.graph.nodes)
         if self._vectors_version != self.info.vectors_version:
             for seq, blob in self.stored_vectors(self._vectors_version):
                 attach(self._index, seq, blob)
@@ -165,7 +181,11 @@ class Replica:
     def _catch_up(self, records: Records, version: int) -> None:
         if version == self._version:
             return
-        changes, analyse = records.changes(self._version), self.services.analyse
+        with bulk():
+            changes, analyse = records.changes(self._version), self.services.analyse
+        if 0 < self._version < changes.info.restored:
+            self._forget()
+            changes = records.changes(0)
         known, rewritten = self.graph.nodes, []
         for node, tokenizer in changes.nodes:
             if tokenizer != analyse.name and not node.deleted:

@@ -1,6 +1,6 @@
 """Drift verdicts on a session's messages. The caller holds the replica's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from moorline.drift import LOOKBACK, THRESHOLD, Drift, Topic, Turn, judge, profile
@@ -52,10 +52,7 @@ def verdict(replica: Replica, history: Path, message: Turn, threshold: float | N
     recent = _turns(replica, recent_nodes(history))
     threshold = THRESHOLD if threshold is None else threshold
     name = embedder.name if embedder else ""
-    drift = judge(message, recent, (), threshold, embedder=name)
-    if drift.shifted and (earlier := _earlier_topics(replica, history)):
-        return judge(message, recent, earlier, threshold, embedder=name)
-    return drift
+    return judge(message, recent, _earlier_topics(replica, history), threshold, embedder=name)
 
 
 def _turns(replica: Replica, nodes: Sequence[Node]) -> list[Turn]:
@@ -63,9 +60,8 @@ def _turns(replica: Replica, nodes: Sequence[Node]) -> list[Turn]:
     return [turn_of(node, index.vector(node.seq)) for node in nodes]
 
 
-def _earlier_topics(replica: Replica, history: Path) -> list[Topic]:
+def _earlier_topics(replica: Replica, history: Path) -> Iterator[Topic]:
     topics = topics_of(history)
-    profiles = []
     for topic in topics.ids[-_EARLIER_TOPICS - 1 : -1]:
         ends = history[topics.last_depth(topic)].seq, replica.graph[topic].seq
         state = ends, [replica.has_vectors(seq) for seq in ends]
@@ -77,5 +73,4 @@ def _earlier_topics(replica: Replica, history: Path) -> list[Topic]:
                 state,
                 profile(topic, _turns(replica, spoken)),
             )
-        profiles.append(known[1])
-    return profiles
+        yield known[1]

@@ -24,6 +24,7 @@ log = logging.getLogger("moorline")
 _GATHER_SECONDS = 0.2
 _POLL_SECONDS = 2.0
 _SLICE_SECONDS = 2.0
+_SCRUB_SECONDS = 5.0
 _LONGEST_DEFERRAL = 0.5
 _QUIET_SECONDS = 0.005
 _RETRY_SECONDS, _LONGEST_RETRY = 10.0, 3600.0
@@ -77,6 +78,7 @@ class Worker:
                     leases = self._store.leases
                     with leases.holding(leases.take(job.session.id, "work")):
                         self._run(job.session.id, hurried=True)
+            self._store.scrub()
         finally:
             self._draining.discard(token)
 
@@ -96,7 +98,7 @@ class Worker:
             self._thread.join(_LONGEST_DEFERRAL)
 
     def _loop(self) -> None:
-        pause = _POLL_SECONDS / 2
+        pause, scrubbed = _POLL_SECONDS / 2, 0.0
         while True:
             self._woken.wait(pause)
             if self._closing.wait(_GATHER_SECONDS if pause else 0):
@@ -109,6 +111,9 @@ class Worker:
                         break
                     if self._try(job):
                         pause = 0
+                if time.monotonic() > scrubbed + _SCRUB_SECONDS:
+                    scrubbed = time.monotonic()
+                    self._store.scrub()
             except MoorlineError as error:
                 if not self._closing.is_set():
                     log.warning("Background work will be tried again: %s", error)

@@ -15,13 +15,18 @@ def begin(store: Store, session: str, answer: str) -> str | None:
     return store.leases.try_take(session, _RUNNING + answer)
 
 
-def running(store: Store, session: str) -> dict[str, bool]:
-    """Each answer in progress, with whether it is still wanted."""
+def running(store: Store, session: str) -> list[str]:
     query = select(leases.c.purpose).filter_by(session=session)
     with store.database.read() as connection:
         held = connection.scalars(query.where(leases.c.expires > time.time())).all()
-    answers = (purpose.removeprefix(_RUNNING) for purpose in held if purpose.startswith(_RUNNING))
-    return {answer: _STOPPING + answer not in held for answer in answers}
+    return [purpose.removeprefix(_RUNNING) for purpose in held if purpose.startswith(_RUNNING)]
+
+
+def is_wanted(store: Store, session: str, answer: str) -> bool:
+    """False once someone has asked for it to stop, or has deleted the session."""
+    with store.database.read() as connection:
+        held = connection.scalars(select(leases.c.purpose).filter_by(session=session)).all()
+    return _RUNNING + answer in held and _STOPPING + answer not in held
 
 
 def ask_to_stop(store: Store, session: str, answer: str) -> None:

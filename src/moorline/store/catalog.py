@@ -9,7 +9,10 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, sel
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError, NotFoundError
 from moorline.graph.node import new_id
+from moorline.store import erasures
 from moorline.store.database import Database
+from moorline.store.keys import check_key
+from moorline.store.masking import Known
 from moorline.store.schema import access_tokens, calibrations, captures, jobs, nodes, sessions
 from moorline.store.vault import Vault
 from moorline.text.tokens import well_formed
@@ -53,14 +56,18 @@ class SessionInfo:
     """How far background work has come. It holds no text."""
     capture: bool = False
     """Whether exact requests are kept for debugging."""
+    restored: int = 0
+    """The version at which a backup replaced it. Whatever was read before that is void."""
+    locked: bool = False
+    """Its names or title show placeholders, because the key is missing."""
 
 
 _TEXT_FIELDS = ("owner", "user", "name", "title", "project", "knowledge")
-_MARKS = ("head", "vectors_version", "progress", "capture")
+_MARKS = ("head", "vectors_version", "progress", "capture", "restored")
 
 
 def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
-    text, _ = vault.unseal(row.body, row.sealed)
+    text, locked = vault.unseal(row.body, row.sealed)
     marks = dict(row.marks)
     next_topic = marks.pop("next_topic")
     return SessionInfo(
@@ -75,13 +82,14 @@ def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
         created=row.created,
         active=row.active,
         version=row.version,
+        locked=locked,
     )
 
 
-def text_columns(info: SessionInfo, vault: Vault) -> dict[str, Any]:
+def text_columns(info: SessionInfo, vault: Vault, known: Known | None) -> dict[str, Any]:
     text = {name: getattr(info, name) for name in _TEXT_FIELDS}
     return {
-        **vault.seal(text | {"knowledge": list(info.knowledge)})._asdict(),
+        **vault.seal(text | {"knowledge": list(info.knowledge)}, known=known)._asdict(),
         "owner": label(info.owner, vault),
         "end_user": label(info.user, vault),
         "name": label(info.name, vault),
@@ -110,11 +118,16 @@ def label(name: str, vault: Vault) -> str:
 
 
 def insert_session(
-    connection: Connection, database: Database, vault: Vault, info: SessionInfo
+    connection: Connection,
+    database: Database,
+    vault: Vault,
+    info: SessionInfo,
+    known: Known | None = None,
 ) -> None:
     """Store a session, unless one with its identity is there already."""
+    check_key(connection, vault)
     fixed = {name: getattr(info, name) for name in ("id", "credential", "kind", "created")}
-    row = fixed | text_columns(info, vault) | state_columns(info) | {"version": 1}
+    row = fixed | text_columns(info, vault, known) | state_columns(info) | {"version": 1}
     if connection.scalar(database.upsert(sessions, overwrite=False).returning(sessions.c.id), row):
         connection.execute(jobs.insert(), {"session": info.id, "requests": 0, "failures": 0})
 
@@ -196,6 +209,7 @@ class Catalog:
                 for table in (access_tokens, calibrations):
                     connection.execute(delete(table).filter_by(owner=self._owner_label))
             connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
+            erasures.note(connection)
 
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""

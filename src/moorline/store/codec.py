@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import select
 
 from moorline.graph.node import Cut, Node, Shift
+from moorline.store.masking import Known
 from moorline.store.schema import nodes
 from moorline.store.vault import Vault
 from moorline.text.passages import Passage
@@ -33,13 +34,13 @@ def state_row(node: Node) -> dict[str, Any]:
     return row | {"marks": {name: mark for name, mark in marks.items() if mark} or None}
 
 
-def whole_row(node: Node, vault: Vault, tokenizer: str) -> dict[str, Any]:
+def whole_row(node: Node, vault: Vault, tokenizer: str, known: Known) -> dict[str, Any]:
     text = {name: value for name in _OPTIONAL_TEXT if (value := getattr(node, name))}
     text["message"] = node.message
     if node.tags:
         text["tags"] = list(node.tags)
     passages = [(p.start, p.end, p.tokens, p.terms) for p in node.passages]
-    body, sealed = vault.seal(text, derived={"passages": passages})
+    body, sealed = vault.seal(text, {"passages": passages}, known)
     row = {name: getattr(node, name) for name in _PLAIN} | state_row(node)
     row.update(
         at=node.at.isoformat(), tokens=node.tokens, tokenizer=tokenizer, body=body, sealed=sealed
@@ -47,11 +48,11 @@ def whole_row(node: Node, vault: Vault, tokenizer: str) -> dict[str, Any]:
     return row
 
 
-def node_from(row: Sequence[Any], vault: Vault) -> tuple[Node, str]:
+def node_from(row: Sequence[Any], vault: Vault, known: Known | None = None) -> tuple[Node, str]:
     """The node, and which tokenizer its counts and passages were made with, if it has them."""
     seq, node_id, kind, parent, version, created, digest, chain, *rest = row
     state, deleted, updated, at, tokens, tokenizer, marks, body, sealed = rest
-    text, locked = vault.unseal(body, sealed)
+    text, locked = vault.unseal(body, sealed, known)
     text["passages"] = tuple(Passage(*passage) for passage in text.get("passages", ()))
     if "tags" in text:
         text["tags"] = tuple(text["tags"])

@@ -1,11 +1,11 @@
-"""Connections and transactions. All that differs between SQLite and PostgreSQL is here."""
+"""Connections and transactions, on SQLite and PostgreSQL."""
 
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,32 @@ from sqlalchemy.dialects import postgresql, sqlite
 from moorline.errors import StoreError
 
 LOCK_SECONDS = 30
+_CONNECT_SECONDS = 10
+# PostgreSQL allows 100 connections unless told otherwise, which is room for three processes.
+_KEPT_CONNECTIONS, _EXTRA_CONNECTIONS = 20, 10
 _SCHEMA_LOCK = 0x6D6F6F72
+
+_FULL = "the disk is full. Free some space and try again; nothing already stored is lost"
+_LOCKED = "another program keeps it locked. Try again when that has finished"
+_DAMAGED = (
+    "it is damaged, or is not a Moorline store. `moorline restore --replace` puts a backup there"
+)
+# By SQLite's primary result code, and PostgreSQL's SQLSTATE.
+_CAUSES: dict[int | str, str] = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: "the disk failed, or is full. Check its free space and try again",
+    sqlite3.SQLITE_BUSY: _LOCKED,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: "it is read-only. Give this user the file and its folder to write",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Name a file that this user may read and write",
+    "53100": _FULL,
+    "55P03": _LOCKED,
+}
+
+
+class DamagedError(StoreError):
+    """The file is not a whole SQLite database."""
 
 
 def database_url(location: str | os.PathLike[str]) -> URL:
@@ -33,24 +58,29 @@ def database_url(location: str | os.PathLike[str]) -> URL:
 
 
 class Database:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.url = database_url(location)
-        self.file = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
+    def __init__(self, location: str | os.PathLike[str], *, read_only: bool = False) -> None:
+        """`read_only` leaves even a SQLite file's journal as it is."""
+        self.url = url = database_url(location)
+        self.file = Path(url.database or "") if url.drivername == "sqlite" else None
         self._closed = False
         # SQLite's own wait for the write lock polls and is unfair; threads queue here instead.
-        self._writers: AbstractContextManager[Any] = (
-            threading.Lock() if self.file else nullcontext()
-        )
+        self._writers = threading.Lock()
         with self._plain_errors():
-            options: dict[str, Any] = {"pool_pre_ping": True, "max_overflow": 20}
+            options: dict[str, Any]
             if self.file:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
-                if not self.file.exists():
-                    self.file.touch(mode=0o600)
                 options = {"connect_args": {"timeout": LOCK_SECONDS}, "max_overflow": -1}
-            self._engine = create_engine(self.url, hide_parameters=True, **options)
-            if self.file:
-                event.listen(self._engine, "connect", _configure_sqlite)
+                if read_only:
+                    url = url.set(database=self.file.as_uri(), query={"mode": "ro", "uri": "true"})
+                elif not self.file.exists():
+                    self.file.parent.mkdir(parents=True, exist_ok=True)
+                    self.file.touch(mode=0o600)
+            else:
+                options = {"pool_size": _KEPT_CONNECTIONS, "max_overflow": _EXTRA_CONNECTIONS}
+                options |= {"pool_pre_ping": True, "pool_use_lifo": True}
+                url = url.set(query={"connect_timeout": str(_CONNECT_SECONDS), **url.query})
+            self._engine = create_engine(url, hide_parameters=True, **options)
+        configure = _configure_sqlite if self.file else _configure_postgresql
+        event.listen(self._engine, "connect", configure)
 
     def __str__(self) -> str:
         return str(self.file or self.url.set(query={}))
@@ -68,7 +98,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends."""
-        with self._writers, self._connect() as connection, connection.begin():
+        with self._turn_to_write(), self._connect() as connection, connection.begin():
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -84,19 +114,37 @@ class Database:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})")
             yield connection
 
+    @contextmanager
+    def upkeep(self, wait: float) -> Iterator[Connection]:
+        """A connection outside any transaction, which waits only so many seconds for a lock."""
+        with self._turn_to_write(), self._connect() as connection:
+            if not self.file:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+            setting = "PRAGMA busy_timeout" if self.file else "SET lock_timeout"
+            connection.exec_driver_sql(f"{setting} = {round(wait * 1000)}")
+            try:
+                yield connection
+            finally:
+                if not connection.invalidated:
+                    connection.exec_driver_sql(f"{setting} = {round(LOCK_SECONDS * 1000)}")
+
     def upsert(self, table: Table, overwrite: bool = True) -> Insert:
         """An insert that overwrites, or else leaves, a row with the same key."""
         return _upsert(table, bool(self.file), overwrite)
 
-    def scrub(self) -> None:
-        """Clear deleted text out of the files too."""
-        if self.file:
-            with self._writers, self._connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
     def close(self) -> None:
         self._closed = True
         self._engine.dispose()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if self.file and not self._writers.acquire(timeout=2 * LOCK_SECONDS):
+            raise StoreError(f"cannot use the store {self}: {_LOCKED}")
+        try:
+            yield
+        finally:
+            if self.file:
+                self._writers.release()
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
@@ -110,11 +158,26 @@ class Database:
         try:
             yield
         except exc.DBAPIError as error:
-            raise StoreError(f"cannot use the store {self}: {error.orig}") from error
-        except (exc.TimeoutError, OSError) as error:
+            cause = _cause(error)
+            kind = DamagedError if cause == _DAMAGED else StoreError
+            raise kind(f"cannot use the store {self}: {cause}") from error
+        except exc.TimeoutError as error:
+            raise StoreError(f"the store {self} is too busy. Try again") from error
+        except OSError as error:
             raise StoreError(f"cannot use the store {self}: {error}") from error
         except ModuleNotFoundError as error:
             raise StoreError("PostgreSQL needs Moorline's `postgres` extra installed") from error
+
+
+def _cause(error: exc.DBAPIError) -> str:
+    # The first line only: PostgreSQL's further lines may quote a row.
+    said = str(error.orig).partition("\n")[0]
+    if isinstance(error.orig, sqlite3.Error):
+        return _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, said)
+    state = getattr(error.orig, "sqlstate", None)
+    if error.connection_invalidated or (isinstance(error, exc.OperationalError) and not state):
+        return f"PostgreSQL cannot be reached ({said}). Check the URL and that the server is up"
+    return _CAUSES.get(state or "", said)
 
 
 @cache
@@ -130,6 +193,11 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # transactions are begun by hand, above
     for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _configure_postgresql(connection: Any, _: object) -> None:
+    connection.execute(f"SET lock_timeout = {round(LOCK_SECONDS * 1000)}")
+    connection.commit()
 
 
 def _use_write_ahead_log(connection: Connection) -> None:

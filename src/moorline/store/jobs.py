@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from moorline.store.catalog import SessionInfo, info_from
 from moorline.store.database import Database
-from moorline.store.schema import jobs, properties, sessions
+from moorline.store.schema import jobs, nodes, properties, sessions
 from moorline.store.vault import Vault
 
 _REQUEST = (
@@ -42,6 +42,12 @@ class Jobs:
         """Unfinished jobs, soonest first, whether or not they are due yet."""
         query = select(sessions, jobs.c.due, jobs.c.requests, jobs.c.failures).join(jobs)
         query = query.where(jobs.c.due.is_not(None)).order_by(jobs.c.due).limit(limit)
+        if self._vault.problem:
+            # Facts drawn from placeholders would outlast the key's absence, so this work waits.
+            sealed = select(nodes).where(
+                nodes.c.session == jobs.c.session, nodes.c.sealed.is_not(None)
+            )
+            query = query.where(sessions.c.sealed.is_(None), ~sealed.exists())
         if session:
             query = query.where(jobs.c.session == session)
         with self._database.read() as connection:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import delete, select, update
 
+from moorline.store.catalog import label
 from moorline.store.records import Records
 from moorline.store.schema import attachments, receipts
 from moorline.store.vault import encode
@@ -27,22 +28,25 @@ class Receipt:
 
 def save(records: Records, reply: int, receipt: Receipt, inputs: Iterable[int]) -> None:
     vault, upsert = records.vault, records.database.upsert
-    digest = vault.digest(encode(receipt.attachment)).hex()
-    known = select(attachments.c.digest).filter_by(session=records.session, digest=digest)
-    if not records.connection.scalar(known):
-        stored = vault.seal(receipt.attachment)._asdict()
+    # A reminder may repeat the task, so it is kept with the rewrite, and forgotten with it.
+    attachment = dict(receipt.attachment)
+    borrowed = {"rewrite": receipt.rewrite, "reminder": attachment.pop("reminder")}
+    digest = vault.digest(encode(attachment)).hex()
+    saved = select(attachments.c.digest).filter_by(session=records.session, digest=digest)
+    if not records.connection.scalar(saved):
+        stored = vault.seal(attachment, known=records.known)._asdict()
         records.connection.execute(
             attachments.insert(), {"session": records.session, "digest": digest, **stored}
         )
     row = {
         "session": records.session,
         "seq": reply,
-        "policy": vault.mask(receipt.policy),
+        "policy": label(receipt.policy, vault),
         "tokens": receipt.tokens,
         "inputs": array("i", sorted(set(inputs))).tobytes(),
         "layout": zlib.compress(encode(receipt.layout), 1),
         "attachment": digest,
-        **vault.seal({"rewrite": receipt.rewrite})._asdict(),
+        **vault.seal(borrowed, known=records.known)._asdict(),
     }
     records.connection.execute(upsert(receipts), row)
 
@@ -57,12 +61,13 @@ def load(records: Records, reply: int) -> Receipt | None:
     attached = records.connection.execute(
         query.filter_by(session=records.session, digest=row.attachment)
     ).one()
+    borrowed, _ = records.vault.unseal(row.body, row.sealed)
     return Receipt(
         policy=row.policy,
         tokens=row.tokens,
         layout=json.loads(zlib.decompress(row.layout)),
-        attachment=records.vault.unseal(*attached)[0],
-        rewrite=records.vault.unseal(row.body, row.sealed)[0]["rewrite"],
+        attachment=records.vault.unseal(*attached)[0] | {"reminder": borrowed["reminder"]},
+        rewrite=borrowed["rewrite"],
     )
 
 
@@ -78,7 +83,8 @@ def forget(records: Records, deleted: Collection[int]) -> None:
     """Drop deleted replies' receipts, and later rewrites, which may borrow deleted words."""
     records.erase(deleted, receipts)
     later = update(receipts).filter_by(session=records.session).where(receipts.c.seq > min(deleted))
-    records.connection.execute(later.values(**records.vault.seal({"rewrite": ""})._asdict()))
+    blank = records.vault.seal({"rewrite": "", "reminder": ""})
+    records.connection.execute(later.values(**blank._asdict()))
     used = select(receipts.c.attachment).filter_by(session=records.session)
     mine = delete(attachments).filter_by(session=records.session)
     records.connection.execute(mine.where(attachments.c.digest.not_in(used)))

@@ -1,13 +1,13 @@
 """Reads and writes the rows of one session, on a connection that the caller holds."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Table, Text, bindparam, delete, select, update
 
-from moorline.errors import NotFoundError
+from moorline.errors import NotFoundError, StoreError
 from moorline.graph.node import Edge, Node
 from moorline.store import codec
 from moorline.store.catalog import (
@@ -19,8 +19,10 @@ from moorline.store.catalog import (
     text_columns,
 )
 from moorline.store.database import Database
+from moorline.store.keys import check_key
+from moorline.store.masking import Known
 from moorline.store.schema import edges, nodes, revisions, sessions, vectors
-from moorline.store.vault import Vault
+from moorline.store.vault import Vault, encode
 
 _Found = TypeVar("_Found")
 
@@ -53,6 +55,8 @@ class Records:
     vault: Vault
     connection: Connection
     session: str
+    known: Known
+    """The sensitive values met in this session, whose echoes are sealed too."""
 
     def version(self) -> int:
         return int(self._found(self.connection.scalar(_VERSION, {"the_session": self.session})))
@@ -60,15 +64,17 @@ class Records:
     def lock(self, unstored: SessionInfo | None = None) -> int:
         """Take the session's next version, which keeps other writers out until the commit."""
         if unstored:
-            insert_session(self.connection, self.database, self.vault, unstored)
+            insert_session(self.connection, self.database, self.vault, unstored, self.known)
         return int(self._found(self.connection.scalar(_LOCK, {"the_session": self.session})))
 
     def changes(self, since: int) -> Changes:
+        if not since:
+            check_key(self.connection, self.vault)
         scope = {"the_session": self.session, "since": since}
         info = info_from(self._found(self.connection.execute(_INFO, scope).first()), self.vault)
         rows = self.connection.execute(_NEW_NODES if since else _ALL_NODES, scope).all()
         rows = sorted(rows, key=lambda row: row[0])
-        changes = Changes(info, [codec.node_from(row, self.vault) for row in rows], [], [])
+        changes = Changes(info, [codec.node_from(r, self.vault, self.known) for r in rows], [], [])
         # Sorted, so that a graph is the same whichever database it was read from.
         for row in sorted(self.connection.execute(_NEW_EDGES, scope), key=lambda r: (r.at, *r)):
             edge = Edge(row.source, row.target, row.relation, datetime.fromisoformat(row.at))
@@ -79,6 +85,13 @@ class Records:
         """The nodes that were written after a version."""
         query = select(nodes.c.seq).filter_by(session=self.session)
         return self.connection.scalars(query.where(nodes.c.changed > since)).all()
+
+    def texts(self) -> Iterator[str]:
+        """Each node's text and search terms as JSON, for a quick look without loading it."""
+        query = select(nodes.c.body, nodes.c.sealed).filter_by(session=self.session)
+        for body, sealed in self.connection.execute(query).all():
+            whole = encode(self.vault.unseal(body, sealed)[0]) if sealed else body
+            yield whole.decode(errors="surrogatepass")
 
     def vectors(self, model: str, since: int, until: int) -> Sequence[tuple[int, bytes]]:
         query = select(vectors.c.seq, vectors.c.data).filter_by(session=self.session, model=model)
@@ -100,11 +113,14 @@ class Records:
     def save_info(self, before: SessionInfo, info: SessionInfo) -> None:
         row = state_columns(info) | {"the_session": self.session}
         if not same_text(before, info):
-            row |= text_columns(info, self.vault)
+            if before.locked:
+                raise StoreError(f"this session cannot be edited: {self.vault.problem}")
+            row |= text_columns(info, self.vault, self.known)
         self.connection.execute(_SAVE_INFO, row)
 
     def save_nodes(self, written: Iterable[Node], tokenizer: str, version: int) -> None:
-        self._upsert(nodes, (codec.whole_row(n, self.vault, tokenizer) for n in written), version)
+        rows = (codec.whole_row(node, self.vault, tokenizer, self.known) for node in written)
+        self._upsert(nodes, rows, version)
 
     def save_states(self, marked: Iterable[Node], version: int) -> None:
         """Save nodes whose text is as it was, leaving what is sealed untouched."""
@@ -132,7 +148,7 @@ class Records:
 
     def save_revision(self, node: Node) -> None:
         text = {name: getattr(node, name) for name in ("message", "title", "metadata")}
-        stored = self.vault.seal(text)._asdict()
+        stored = self.vault.seal(text, known=self.known)._asdict()
         row = {"session": self.session, "seq": node.seq, "version": node.version, **stored}
         self.connection.execute(self.database.upsert(revisions), row)
 

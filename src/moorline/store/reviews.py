@@ -29,7 +29,8 @@ class Outcome:
 
 def save_capture(records: Records, capture: dict[str, Any], keep: int) -> None:
     row = {"session": records.session, "id": new_id(), "at": time.time()}
-    records.connection.execute(captures.insert(), row | records.vault.seal(capture)._asdict())
+    stored = records.vault.hide(capture, shown={})
+    records.connection.execute(captures.insert(), row | stored._asdict())
     newest = select(captures.c.id).filter_by(session=records.session).order_by(captures.c.at.desc())
     surplus = (captures.c.session == records.session) & captures.c.id.not_in(newest.limit(keep))
     expired = captures.c.at < time.time() - CAPTURE_SECONDS
@@ -39,7 +40,8 @@ def save_capture(records: Records, capture: dict[str, Any], keep: int) -> None:
 def load_captures(records: Records) -> list[dict[str, Any]]:
     query = select(captures).filter_by(session=records.session).order_by(captures.c.at)
     rows = records.connection.execute(query.where(captures.c.at > time.time() - CAPTURE_SECONDS))
-    return [{"at": row.at} | records.vault.unseal(row.body, row.sealed)[0] for row in rows]
+    opened = ((row.at, records.vault.unseal(row.body, row.sealed)[0]) for row in rows)
+    return [{"at": at} | capture for at, capture in opened if capture]
 
 
 def save_outcomes(records: Records, reply: int, values: Mapping[str, float]) -> None:
@@ -58,5 +60,6 @@ def outcomes_by_policy(store: Store, owner: str) -> list[Outcome]:
         .where(sessions.c.owner == label(owner, store.vault))
     )
     with store.database.read() as connection:
-        rows = connection.execute(query.group_by(*groups).order_by(*groups))
-        return [Outcome(*row[:4], float(row[4])) for row in rows]
+        rows = connection.execute(query.group_by(*groups))
+        # Sorted here, since the two databases collate differently.
+        return [Outcome(*row[:4], float(row[4])) for row in sorted(map(tuple, rows))]

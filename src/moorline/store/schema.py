@@ -149,6 +149,9 @@ leases = _session_table(
     "leases", _key("purpose", Text), _required("holder", Text), _required("expires", Double)
 )
 
+# Deletions that may still have left text in the database's files.
+erasures = Table("erasures", metadata, _key("id", Text), _required("at", Double))
+
 calibrations = Table(
     "calibrations",
     metadata,

@@ -1,16 +1,22 @@
 """An open store."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from moorline.errors import StoreError
+from moorline.store import erasures
 from moorline.store.catalog import Catalog
 from moorline.store.database import Database
 from moorline.store.jobs import Jobs
 from moorline.store.keys import open_vault
 from moorline.store.leases import Leases
+from moorline.store.masking import Known
 from moorline.store.migrations import upgrade
 from moorline.store.records import Records
+
+log = logging.getLogger("moorline")
 
 
 class Store:
@@ -31,15 +37,26 @@ class Store:
         return Catalog(self.database, self.vault, owner)
 
     @contextmanager
-    def reading(self, session: str) -> Iterator[Records]:
+    def reading(self, session: str, known: Known | None = None) -> Iterator[Records]:
         with self.database.read() as connection:
-            yield Records(self.database, self.vault, connection, session)
+            yield Records(self.database, self.vault, connection, session, _or_new(known))
 
     @contextmanager
-    def writing(self, session: str) -> Iterator[Records]:
+    def writing(self, session: str, known: Known | None = None) -> Iterator[Records]:
         with self.database.write() as connection:
-            yield Records(self.database, self.vault, connection, session)
+            yield Records(self.database, self.vault, connection, session, _or_new(known))
+
+    def scrub(self, patience: float = 0) -> None:
+        """Clear deleted text out of the files. What cannot be done now stays noted for later."""
+        try:
+            erasures.scrub(self.database, patience=patience)
+        except StoreError as error:
+            log.warning("Deleted text stays in the store's files for now: %s", error)
 
     def close(self) -> None:
         self.leases.close()
         self.database.close()
+
+
+def _or_new(known: Known | None) -> Known:
+    return Known() if known is None else known

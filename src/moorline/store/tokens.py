@@ -10,7 +10,7 @@ from sqlalchemy import Row, delete, select
 
 from moorline.errors import InvalidInputError, NotFoundError, StoreError
 from moorline.store.catalog import label
-from moorline.store.keys import create_secret, key_file
+from moorline.store.keys import key_file, read_secret, write_secret
 from moorline.store.schema import access_tokens
 from moorline.store.store import Store
 
@@ -83,13 +83,10 @@ def revoke_token(store: Store, token_id: str) -> None:
 def local_token(store: Store) -> str:
     """Made on first use. It is kept beside the key, since each start prints it again."""
     file = key_file(store.database).with_suffix(".token")
-    try:
-        if not file.exists():
-            create_secret(file, PREFIX)
-        if token := file.read_text(encoding="utf-8-sig").strip():
-            return token
-    except (OSError, UnicodeError) as error:
-        raise StoreError(f"cannot use the token file {file}: {error}") from error
+    if not file.exists():
+        write_secret(file, PREFIX + secrets.token_urlsafe(32))
+    if token := read_secret(file):
+        return token
     raise StoreError(f"the token file {file} is empty. Delete it to get a new token")
 
 

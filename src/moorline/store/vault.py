@@ -7,7 +7,6 @@ placeholders, which can always be read, and whole under a key that is not in the
 import hmac
 import json
 import os
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -15,10 +14,11 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from moorline.errors import StoreError
-from moorline.text.redaction import find_sensitive
+from moorline.store.masking import PLACEHOLDER as PLACEHOLDER
+from moorline.store.masking import Known, masked
+from moorline.text.redaction import Kind
 
 _NONCE_BYTES = 12
-_SHORTEST_SENSITIVE_NUMBER = 10**9
 
 
 class Stored(NamedTuple):
@@ -27,68 +27,86 @@ class Stored(NamedTuple):
 
 
 class Vault:
+    """Methods that take `known` add to it the values that they meet, and mask its echoes."""
+
     def __init__(self, key: bytes | None, *, redact: bool = True, problem: str = "") -> None:
         """With no key, `problem` says why. Reading then gives placeholders, and sealing fails."""
         self.problem = problem
+        self.fingerprint = fingerprint(key) if key else None
         self._redact = redact
         self._cipher = AESGCM(hmac.digest(key, b"sealing", "sha256")) if key else None
         self._hash_key = hmac.digest(key or b"", b"hashing", "sha256")
 
-    def seal(self, value: dict[str, Any], derived: dict[str, Any] | None = None) -> Stored:
+    def seal(
+        self,
+        value: dict[str, Any],
+        derived: dict[str, Any] | None = None,
+        known: Known | None = None,
+    ) -> Stored:
         """`derived` is computed from `value`, like its search terms, and is as secret as it is."""
-        whole = encode(value | derived if derived else value)
-        masked = self.mask(value) if self._redact else value
-        if masked == value:
-            return Stored(whole, None)
-        assert self._cipher  # masking needs the key too
-        nonce = os.urandom(_NONCE_BYTES)
-        return Stored(encode(masked), nonce + self._cipher.encrypt(nonce, whole, None))
+        found: dict[str, str] = {}
+        shown = self.mask(value, found, known) if self._redact else value
+        whole = value | (derived or {})
+        if not found:
+            return Stored(encode(whole), None)
+        return Stored(encode(shown), self._encrypted(whole | {"placeholders": found}))
 
-    def unseal(self, body: bytes, sealed: bytes | None) -> tuple[dict[str, Any], bool]:
+    def hide(self, value: dict[str, Any], shown: dict[str, Any]) -> Stored:
+        """Seal all of a value, for text that is cut from too many places to be judged."""
+        if not self._redact:
+            return Stored(encode(value), None)
+        return Stored(encode(shown), self._encrypted(value) if self._cipher else None)
+
+    def unseal(
+        self, body: bytes, sealed: bytes | None, known: Known | None = None
+    ) -> tuple[dict[str, Any], bool]:
         """The value, and whether it is the one with placeholders for want of the key."""
-        if sealed and self._cipher:
-            try:
-                nonce, secret = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
-                return json.loads(self._cipher.decrypt(nonce, secret, None)), False
-            except InvalidTag:
-                pass
-        return json.loads(body), bool(sealed)
+        if not (sealed and self._cipher):
+            return json.loads(body), bool(sealed)
+        try:
+            nonce, secret = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
+            value = json.loads(self._cipher.decrypt(nonce, secret, None))
+        except (InvalidTag, ValueError):
+            return json.loads(body), True
+        found = value.pop("placeholders", {})
+        if known is not None:
+            known.restore(found)
+        return value, False
 
-    def mask(self, value: Any, found: dict[str, str] | None = None) -> Any:
+    def mask(
+        self, value: Any, found: dict[str, str] | None = None, known: Known | None = None
+    ) -> Any:
         """JSON data with placeholders for its sensitive values, which are noted in `found`.
 
         The same value always gets the same placeholder, so masked text can still be compared.
         """
-        if isinstance(value, str):
-            return self._mask_text(value, found)
-        if isinstance(value, dict):
-            return {self.mask(key, found): self.mask(item, found) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.mask(item, found) for item in value]
-        if isinstance(value, int) and value >= _SHORTEST_SENSITIVE_NUMBER:
-            masked = self._mask_text(str(value), found)
-            return value if masked.isdigit() else masked
-        return value
+
+        def placeholder(kind: Kind, secret: str) -> str:
+            if not self._cipher:
+                raise StoreError(f"a sensitive value cannot be stored: {self.problem}")
+            tag = self.digest(secret.encode(errors="surrogatepass"))[:8].hex()
+            # Letters only, so that a placeholder never looks like a number worth masking.
+            name = f"[{kind}:{tag.translate(_LETTERS)}]"
+            if found is not None:
+                found[name] = secret
+            return name
+
+        known = Known() if known is None else known
+        known.learn(value)
+        return masked(value, known, placeholder) if known else value
 
     def digest(self, data: bytes) -> bytes:
         return hmac.digest(self._hash_key, data, "sha256")[:16]
 
-    def _mask_text(self, text: str, found: dict[str, str] | None) -> str:
-        if text.startswith("data:") and ";base64," in text[:100] and " " not in text:
-            return text
-        pieces, position = [], 0
-        for span in find_sensitive(text):
-            if not self._cipher:
-                raise StoreError(f"a sensitive value cannot be stored: {self.problem}")
-            secret = text[span.start : span.end]
-            tag = self.digest(secret.encode(errors="surrogatepass"))[:8].hex()
-            # Letters only, so that a placeholder never looks like a number worth masking.
-            placeholder = f"[{span.kind}:{tag.translate(_LETTERS)}]"
-            if found is not None:
-                found[placeholder] = secret
-            pieces += [text[position : span.start], placeholder]
-            position = span.end
-        return "".join([*pieces, text[position:]]) if pieces else text
+    def _encrypted(self, value: dict[str, Any]) -> bytes:
+        assert self._cipher
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._cipher.encrypt(nonce, encode(value), None)
+
+
+def fingerprint(key: bytes) -> bytes:
+    """Tells keys apart, and gives nothing of them away."""
+    return hmac.digest(key, b"fingerprint", "sha256")[:16]
 
 
 _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
@@ -99,7 +117,6 @@ def encode(value: object) -> bytes:
     return _encoder.encode(value).encode(errors="surrogatepass")
 
 
-PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
 LONGEST_PLACEHOLDER = 24
 
 

@@ -30,6 +30,7 @@ def past_prompt(runtime: Runtime, replica: Replica, reply_id: str) -> Context:
             return holder.as_of(node, version)
 
         context = context_from(receipt, fetch, view_from(replica.path(reply.parent)))
-    if reply.metadata.get("masked"):
-        return replace(context, messages=runtime.store.vault.mask(context.messages))
+        if reply.metadata.get("masked"):
+            masked = runtime.store.vault.mask(context.messages, known=replica.known)
+            return replace(context, messages=masked)
     return context

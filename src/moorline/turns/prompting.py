@@ -112,7 +112,8 @@ def assembled(runtime: Runtime, snapshot: Snapshot, request: Request) -> Context
         request = replace(request, snippets=[*request.snippets, *retrieved])
     found: dict[str, str] = {}
     if runtime.settings.mask_upstream:
-        request = replace(request, mask=partial(runtime.store.vault.mask, found=found))
+        mask = partial(runtime.store.vault.mask, found=found, known=snapshot.replica.known)
+        request = replace(request, mask=mask)
     count = runtime.services.analyse.count
     context = assemble(snapshot.frame, snapshot.view, snapshot, request, count)
     return replace(context, placeholders=found)

@@ -33,6 +33,7 @@ from moorline.turns.prompting import (
 from moorline.turns.queueing import take_turn
 
 _CITATION = re.compile(r"[\[【](\d{1,3}(?:\s*[,，]\s*\d{1,3})*)[\]】]")
+_QUOTING = ("system", "developer", "user")
 _WAKING_SCORE = 0.05
 _TRUNCATED_BELOW = 0.7
 _LEAST_TRUNCATED = 1000
@@ -179,7 +180,10 @@ class Turn:
         own = [p.node for p in trace.layout.pieces if not p.session and p.node.seq >= 0]
         receipt = receipt_of(trace)
         if stale := any(graph[node.id].message != node.message for node in own):
-            receipt = replace(receipt, rewrite="")
+            receipt = replace(receipt, rewrite="", attachment=receipt.attachment | {"reminder": ""})
+        # The reply may repeat a value from a system prompt, a document or another session.
+        editor.records.known.restore(self.context.placeholders)
+        editor.records.known.learn([m for m in self.context.messages if m["role"] in _QUOTING])
         reply = editor.add(replace(reply, stale=stale))
         receipts.save(editor.records, reply.seq, receipt, (node.seq for node in own))
         if self._drift and trace.layout.question:

@@ -16,9 +16,8 @@ _alembic = threading.Lock()  # it keeps a running migration in module globals
 
 
 def upgrade(database: Database) -> None:
-    with database.read() as connection:
-        if _version(database, connection) == VERSIONS[-1]:
-            return
+    if version_of(database) == VERSIONS[-1]:
+        return
 
     from alembic import command
     from alembic.config import Config
@@ -27,6 +26,19 @@ def upgrade(database: Database) -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
         command.upgrade(config, "head")
+
+
+def version_of(database: Database) -> str | None:
+    """None for an empty database. One that this release cannot use is refused, and left as is."""
+    # The last ordinary connection to close would fold a crashed writer's journal into the file.
+    careful = database.file and Path(f"{database.file}-wal").exists()
+    reader = Database(str(database.file), read_only=True) if careful else database
+    try:
+        with reader.read() as connection:
+            return _version(database, connection)
+    finally:
+        if careful:
+            reader.close()
 
 
 def _version(database: Database, connection: Connection) -> str | None:

@@ -26,6 +26,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "model"),
     )
     op.create_table(
+        "erasures",
+        sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "properties",
         sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=False),
@@ -179,3 +185,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session", "seq"),
     )
     op.create_index("vectors_by_change", "vectors", ["session", "changed"])
+    if op.get_bind().dialect.name == "postgresql":
+        # The planner's statistics would keep samples of users' text.
+        for table in ("attachments", "captures", "nodes", "receipts", "revisions", "sessions"):
+            op.execute(
+                f"ALTER TABLE {table} ALTER body SET STATISTICS 0, ALTER sealed SET STATISTICS 0"
+            )

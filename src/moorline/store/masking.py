@@ -1,0 +1,189 @@
+"""Finds the sensitive stretches in JSON data, and puts placeholders there.
+
+A value is often recognisable only where it first appears: a quote cuts it short, a reply repeats
+a password without the word "password". So values are remembered, and their echoes masked too.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, cast
+
+from moorline.text.redaction import Kind, Span, find_sensitive, merged
+from moorline.text.spelling import Respelled
+
+PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
+
+_FRAGMENT = 7
+_SHORTEST_VALUE = 6
+_LONGEST_WORD = 11
+"""Letters alone must run on for longer to be an echo, since keys contain words like "private"."""
+_LONGEST_LABELLED = 256
+_STRUCTURAL_KEYS = ("role", "type", "category", "status")
+_UNTELLING_KEYS = ("content", "text", "quote", *_STRUCTURAL_KEYS)
+_SHORTEST_NUMBER = 10**5
+_BYTES_PER_FRAGMENT = 100
+_SEPARATORS = re.compile(r"[\W_]+")
+_NAME = re.compile("[a-z_]+")
+_WORD = re.compile(r"[^\W_]+")
+
+Placeholder: TypeAlias = Callable[[Kind, str], str]
+
+
+class Known:
+    """Sensitive values met so far. Case, width and separators do not disguise their echoes."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Kind] = {}
+        self._squeezed: set[str] = set()
+        self._fragments: dict[str, Kind] = {}
+        self._sizes: set[int] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    @property
+    def nbytes(self) -> int:
+        return _BYTES_PER_FRAGMENT * len(self._fragments)
+
+    def learn(self, data: Any) -> None:
+        for text in _texts(data):
+            for start, end, kind in _recognised(text):
+                self._add(text[start:end], kind)
+
+    def restore(self, placeholders: Mapping[str, str]) -> None:
+        """Learn the values that were masked earlier, each under its placeholder."""
+        for name, value in placeholders.items():
+            self._add(value, cast(Kind, name[1:].partition(":")[0]))
+
+    def find(self, text: str) -> list[Span]:
+        if len(text) >= _SHORTEST_VALUE and (kind := self._values.get(text)):
+            return [Span(0, len(text), kind)]
+        return [] if _is_media(text) else merged([*_recognised(text), *self._echoes(text)])
+
+    def _add(self, value: str, kind: Kind) -> None:
+        if value in self._values:
+            return
+        self._values[value] = kind
+        if len(squeezed := _squeezed(Respelled(value).text)) >= _SHORTEST_VALUE:
+            size = min(len(squeezed), _FRAGMENT)
+            self._sizes.add(size)
+            self._squeezed.add(squeezed)
+            self._fragments |= dict.fromkeys(_windows(squeezed, size), kind)
+
+    def _echoes(self, text: str) -> Iterator[Span]:
+        plain = Respelled(text)
+        squeezed = _squeezed(plain.text)
+        matches = merged(
+            Span(start, start + size, self._fragments[window])
+            for size in self._sizes
+            for start, window in enumerate(_windows(squeezed, size))
+            if window in self._fragments
+        )
+        words, word, passed = _WORD.finditer(plain.text), range(0), 0
+
+        def place(position: int) -> int:
+            nonlocal word, passed
+            while position >= passed + len(word):
+                word, passed = range(*next(words).span()), passed + len(word)
+            return word[position - passed]
+
+        for start, end, kind in matches:
+            echo = squeezed[start:end]
+            if not echo.isalpha() or len(echo) > _LONGEST_WORD or echo in self._squeezed:
+                yield Span(plain.original(place(start)), plain.original(place(end - 1) + 1), kind)
+
+
+def masked(data: Any, known: Known, placeholder: Placeholder) -> Any:
+    def spliced(text: str, spans: Iterable[Span]) -> str:
+        pieces, position = [], 0
+        for start, end, kind in spans:
+            pieces += [text[position:start], placeholder(kind, text[start:end])]
+            position = end
+        return "".join([*pieces, text[position:]])
+
+    def parts(items: Iterable[Any], spans: deque[Span]) -> Iterator[Any]:
+        """`spans` are in the parts' texts end to end, so they hold a value that two parts share."""
+        offset = 0
+        for item in items:
+            if not _is_text_part(item):
+                yield visit(item)
+                continue
+            text, own = item["text"], known.find(item["text"])
+            while text and spans and spans[0].start < offset + len(text):
+                start, end, kind = spans.popleft()
+                own.append(Span(start - offset, min(end - offset, len(text)), kind))
+                if end > offset + len(text):
+                    spans.appendleft(Span(offset + len(text), end, kind))
+            offset += len(text)
+            yield visit(item | {"text": None}) | {"text": spliced(text, merged(own))}
+
+    def kept(value: Any) -> Any:
+        """The data's own structure stands, even where someone's password is "content"."""
+        return value if isinstance(value, str) and _NAME.fullmatch(value) else visit(value)
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, str):
+            return spliced(value, known.find(value))
+        if isinstance(value, Mapping):
+            return {
+                kept(key): kept(item) if key in _STRUCTURAL_KEYS else visit(item)
+                for key, item in value.items()
+            }
+        if isinstance(value, list | tuple):
+            return type(value)(parts(value, deque(known.find(_end_to_end(value)))))
+        if (digits := _digits(value)) and (spans := known.find(digits)):
+            return spliced(digits, spans)
+        return value
+
+    return visit(data)
+
+
+def _texts(data: Any) -> Iterator[str]:
+    """Each string and long number. A short one comes with its key, which may say what it is."""
+    if isinstance(data, Mapping):
+        for key, item in data.items():
+            text = item if isinstance(item, str) else _digits(item)
+            yield from _texts(key)
+            yield from _texts(item)
+            if _SHORTEST_VALUE <= len(text) <= _LONGEST_LABELLED and key not in _UNTELLING_KEYS:
+                yield f'{key}: "{text}"'
+    elif isinstance(data, list | tuple):
+        yield from _texts(_end_to_end(data))
+        for item in data:
+            yield from _texts(item)
+    elif len(text := data if isinstance(data, str) else _digits(data)) >= _SHORTEST_VALUE:
+        yield text
+
+
+def _recognised(text: str) -> list[Span]:
+    spans = [] if _is_media(text) else find_sensitive(text)
+    return [span for span in spans if not PLACEHOLDER.fullmatch(text, span.start, span.end)]
+
+
+def _is_media(text: str) -> bool:
+    return text.startswith("data:") and ";base64," in text[:100] and " " not in text
+
+
+def _is_text_part(item: object) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("text"), str)
+
+
+def _end_to_end(items: Iterable[Any]) -> str:
+    texts = [item["text"] for item in items if _is_text_part(item)]
+    return "".join(texts) if len(texts) > 1 else ""
+
+
+def _digits(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value) if isinstance(value, int) and value >= _SHORTEST_NUMBER else ""
+
+
+def _squeezed(text: str) -> str:
+    # The dotted capital I is the one letter that grows when it is lowered.
+    return _SEPARATORS.sub("", text).replace("İ", "i").lower()
+
+
+def _windows(text: str, size: int) -> Iterator[str]:
+    return (text[start : start + size] for start in range(len(text) - size + 1))
