@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from moorline.errors import InvalidInputError
@@ -63,7 +64,9 @@ def export(
 
         text = native.write(snapshots, vault, reveal=reveal)
     else:
-        text = _WRITERS[format]([s if reveal else s.masked(vault.mask) for s in snapshots])
+        if not reveal:
+            snapshots = [s.masked(partial(vault.mask, known=s.known)) for s in snapshots]
+        text = _WRITERS[format](snapshots)
     if not text:
         raise InvalidInputError("there are no messages to export")
     # UTF-8 cannot hold half an emoji, but JSON can spell it.
@@ -82,7 +85,7 @@ def _snapshot(replica: Replica, focus: str | None) -> Snapshot:
             focus = replica.info.head
         elif focus and graph[focus].kind != "message":
             raise InvalidInputError(f"a path ends at a message, not at a {graph[focus].kind}")
-        return Snapshot(replica.info, list(graph.nodes), list(graph.edges()), focus)
+        return Snapshot(replica.info, list(graph.nodes), list(graph.edges()), focus, replica.known)
 
 
 def _stem(snapshots: Sequence[Snapshot], vault: Vault) -> str:

@@ -16,6 +16,8 @@ from moorline.live.replicas import Replicas
 from moorline.store.catalog import SessionInfo, label
 from moorline.text.tokens import well_formed
 
+_TITLE_NODES = 8
+
 
 class Merger:
     def __init__(self, replicas: Replicas, owner: str, user: str, project: str) -> None:
@@ -54,6 +56,8 @@ class Merger:
                 is_new = True
         # Analysis is most of the work, and no other writer waits for it here.
         wanted = [node if node.deleted else replica.services.analyse(node) for node in wanted]
+        if is_new:  # Its title may quote half of a sensitive value.
+            replica.known.learn([node.message for node in wanted[:_TITLE_NODES]])
         project = self._scope.get("project", replica.info.project)
         if wanted or is_new or project != replica.info.project:
             with replica.edit() as editor:

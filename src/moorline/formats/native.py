@@ -21,6 +21,7 @@ from moorline.graph.memories import MemoryType
 from moorline.graph.messages import checked, plain
 from moorline.graph.node import MATERIALS, Cut, Edge, Kind, Link, Node, Shift, State
 from moorline.store.catalog import NextTopic, SessionKind
+from moorline.store.masking import Known
 from moorline.store.vault import Vault, encode
 
 VERSION = 1
@@ -94,12 +95,12 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
             "in their place, export with values revealed"
         )
 
-    def packed(text: dict[str, Any]) -> dict[str, Any]:
-        body, sealed = (b"", None) if reveal else vault.seal(text)
+    def packed(text: dict[str, Any], known: Known) -> dict[str, Any]:
+        body, sealed = (b"", None) if reveal else vault.seal(text, known=known)
         return {**json.loads(body), "sealed": b64encode(sealed).decode()} if sealed else text
 
     def record(snapshot: Snapshot) -> dict[str, Any]:
-        info = snapshot.info
+        info, known = snapshot.info, snapshot.known
         text = {name: getattr(info, name) for name in _SESSION_TEXT}
         state = {name: getattr(info, name) for name in _SESSION_STATE}
         state["next_topic"] = info.next_topic and asdict(info.next_topic)
@@ -107,8 +108,10 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
             "format": "moorline",
             "version": VERSION,
             "key": _key_name(vault),
-            "session": packed(text | {"knowledge": list(info.knowledge)}) | state,
-            "nodes": [_state_of(node) | packed(text_fields(node)) for node in snapshot.nodes],
+            "session": packed(text | {"knowledge": list(info.knowledge)}, known) | state,
+            "nodes": [
+                _state_of(node) | packed(text_fields(node), known) for node in snapshot.nodes
+            ],
             "edges": [asdict(edge) | {"at": edge.at.isoformat()} for edge in snapshot.edges],
         }
 

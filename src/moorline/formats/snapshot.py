@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 from moorline.graph.messages import calls_of, is_text, parts_of
 from moorline.graph.node import Edge, Node
 from moorline.store.catalog import SessionInfo
+from moorline.store.masking import Known
 
 _TITLE_CHARACTERS = 60
 
@@ -22,6 +23,7 @@ class Snapshot:
     edges: list[Edge]
     focus: str | None = None
     """The end of the only path that is wanted."""
+    known: Known = field(default_factory=Known)
 
     @property
     def title(self) -> str:

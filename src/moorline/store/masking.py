@@ -37,7 +37,7 @@ class Known:
         self._values: dict[str, Kind] = {}
         self._squeezed: set[str] = set()
         self._fragments: dict[str, Kind] = {}
-        self._sizes: set[int] = set()
+        self._sizes: frozenset[int] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -67,7 +67,7 @@ class Known:
         self._values[value] = kind
         if len(squeezed := _squeezed(Respelled(value).text)) >= _SHORTEST_VALUE:
             size = min(len(squeezed), _FRAGMENT)
-            self._sizes.add(size)
+            self._sizes |= {size}
             self._squeezed.add(squeezed)
             self._fragments |= dict.fromkeys(_windows(squeezed, size), kind)
 

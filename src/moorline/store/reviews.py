@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import delete, func, select
@@ -62,4 +63,4 @@ def outcomes_by_policy(store: Store, owner: str) -> list[Outcome]:
     with store.database.read() as connection:
         rows = connection.execute(query.group_by(*groups))
         # Sorted here, since the two databases collate differently.
-        return [Outcome(*row[:4], float(row[4])) for row in sorted(map(tuple, rows))]
+        return [Outcome(*row[:4], float(row[4])) for row in sorted(rows, key=itemgetter(0, 1))]

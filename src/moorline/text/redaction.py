@@ -5,9 +5,10 @@ This runs on every stored string: cheap scans come first, and every pattern is l
 """
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
+
+from moorline.text.spelling import Respelled
 
 Kind = Literal["phone", "id", "card", "key"]
 
@@ -20,30 +21,19 @@ class Span(NamedTuple):
 
 def find_sensitive(text: str) -> list[Span]:
     """The sensitive stretches of `text`, in order. Finds that overlap become one span."""
-    text = _plain(text)
+    plain = Respelled(text)
+    spans = merged([*_numbers(plain.text), *_keys(plain.text)])
+    return [Span(plain.original(start), plain.original(end), kind) for start, end, kind in spans]
+
+
+def merged(found: Iterable[Span]) -> list[Span]:
     spans: list[Span] = []
-    for span in sorted([*_numbers(text), *_keys(text)], key=lambda s: (s.start, -s.end)):
+    for span in sorted(found, key=lambda span: (span.start, -span.end)):
         if spans and span.start < spans[-1].end:
             spans[-1] = spans[-1]._replace(end=max(spans[-1].end, span.end))
         else:
             spans.append(span)
     return spans
-
-
-_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[nrt])")
-_WIDE = re.compile("[０-９＋－．（）Ｘｘ\u3000\u00a0\u202f\u2010-\u2013]")
-
-
-def _plain(text: str) -> str:
-    """The text with ASCII digits and separators, and JSON escapes blanked. Offsets still hold."""
-    if "\\" in text:
-        text = _ESCAPE.sub(lambda escape: "\n" * len(escape[0]), text)
-    return text if text.isascii() else _WIDE.sub(_narrow, text)
-
-
-def _narrow(wide: re.Match[str]) -> str:
-    is_dash = unicodedata.category(wide[0]) == "Pd"
-    return "-" if is_dash else unicodedata.normalize("NFKC", wide[0])
 
 
 # Numbers. `\b` is no use here: Chinese characters count as word characters.
@@ -87,10 +77,15 @@ _LABELLED_DIGITS: dict[Kind, range] = {
     "id": range(15, 19),
     "card": range(13, 20),
 }
+# Digits in any grouping, even one by one or over two lines. They count only as a whole.
+_SCATTERED = re.compile(r"[0-9](?:[\s_/·•-]{0,4}[0-9]){10,}+(?:[ ]?[Xx](?![A-Za-z]))?")
+_SCATTERED_PHONE = re.compile(r"(?:86)?1[3-9][0-9]{9}")
+_SCATTERED_CARD = re.compile(r"3[47][0-9]{13}|[456][0-9]{15}|62[0-9]{17}")
 _DATE = re.compile(r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?!\d)")
 
 
 def _numbers(text: str) -> Iterator[Span]:
+    yield from filter(None, map(_scattered, _SCATTERED.finditer(text)))
     for run in _DIGIT_RUN.finditer(text):
         start, end = run.span()
         if _is_letter(text[start - 1 : start]) and _is_letter(text[end : end + 1].strip("Xx")):
@@ -103,6 +98,20 @@ def _numbers(text: str) -> Iterator[Span]:
             *filter(None, map(_card, _CARD.finditer(*around))),
         ]
         yield from found or _labelled_number(run)
+
+
+def _scattered(run: re.Match[str]) -> Span | None:
+    from stdnum import luhn
+
+    if run[0].isalnum():
+        return None  # in one piece, so the stricter patterns judge it
+    digits = "".join(filter(str.isalnum, run[0]))
+    if _SCATTERED_PHONE.fullmatch(digits):
+        return Span(*run.span(), "phone")
+    if _CHINESE_ID.fullmatch(digits):
+        return Span(*run.span(), "id")
+    is_card = _SCATTERED_CARD.fullmatch(digits) and luhn.is_valid(digits)
+    return Span(*run.span(), "card") if is_card else None
 
 
 def _is_letter(character: str) -> bool:
