@@ -23,6 +23,7 @@ def test_forms_of_a_word_share_a_term(one, other):
         ("澜川", "我们的客户是澜川汽车"),
         ("退款", "申请退款后三天到账"),
         ("retry", "set max_retry_count to 3"),
+        ("queue pool", "the QueuePool limit"),
         ("redis", "用Redis做缓存"),
         ("서울", "서울에서 만나요"),
         ("3.11", "needs Python 3.11."),

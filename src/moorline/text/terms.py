@@ -21,6 +21,8 @@ _TOKEN = re.compile(
     f"[{_HAN}]+|[{_UNSPACED}]+|(?:[^\\W{_HAN}{_UNSPACED}]|[{_MARKS}])+(?:'[a-z]+|\\.[0-9]+)?"
 )
 _ASCII_TOKEN = re.compile(r"[a-z0-9_]+(?:'[a-z]+|\.[0-9]+)?")
+_CAMEL_JOINT = re.compile(r"[A-Z](?<=[a-z]{2}[A-Z])(?=[a-z])")
+_ASCII_WORD = re.compile("[A-Za-z]+")
 _IS_HAN = re.compile(f"[{_HAN}]").match
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 
@@ -38,16 +40,20 @@ def fold(text: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """What `text` is searched by, in order and with repeats. No term holds whitespace.
+    """What `text` is searched by, with repeats. No term holds whitespace.
 
-    English words are stemmed. Chinese gives its words and every pair of adjacent characters,
-    so a name is found however the segmenter cuts it. Stop words are left out.
+    English words are stemmed, and identifiers also give their parts. Chinese gives its words and
+    every pair of adjacent characters, so a name is found however the segmenter cuts it. Stop words
+    are left out.
     """
     folded = fold(text)
     pattern = _ASCII_TOKEN if folded.isascii() else _TOKEN
     found: list[str] = []
     for token in pattern.findall(folded):
         found += _word_terms(token) if len(token) <= _LONGEST_TERM else _token_terms(token)
+    if _CAMEL_JOINT.search(text):
+        for name in filter(_CAMEL_JOINT.search, _ASCII_WORD.findall(text)):
+            found += terms(_CAMEL_JOINT.sub(r" \g<0>", name))
     return found
 
 
