@@ -1,5 +1,6 @@
 """The `moorline` command. Commands import the engine only when they run, so help is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -25,6 +26,7 @@ _MODULES = (
     "outcomes",
     "tokens",
     "evaluation",
+    "care",
 )
 _INTERRUPTED = 130
 
@@ -32,6 +34,8 @@ _INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A failure is one line on stderr."""
     logging.getLogger("moorline").addHandler(_NOTES)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows could not carry Chinese.
     try:
         status = _app()(arguments, prog_name="moorline", standalone_mode=False)
     except typer.Abort:

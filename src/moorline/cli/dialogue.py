@@ -68,12 +68,12 @@ class Dialogue:
                 say(one_line(str(error)), "red")
 
     def _read(self) -> str:
-        line = input("\n> " if self._interactive else "")
+        line = _line("\n> " if self._interactive else "")
         if line.strip() != _FENCE:
             return line
         lines = []
         with suppress(EOFError):
-            while (line := input()).strip() != _FENCE:
+            while (line := _line()).strip() != _FENCE:
                 lines.append(line)
         return "\n".join(lines)
 
@@ -196,6 +196,13 @@ class Dialogue:
     def _quit(self, _: str) -> None:
         """Leave. Everything is saved already."""
         raise EOFError
+
+
+def _line(prompt: str = "") -> str:
+    try:
+        return input(prompt).removesuffix("\r")
+    except UnicodeDecodeError as error:
+        raise InvalidInputError(f"the input is not {error.encoding} text") from None
 
 
 def _confirm(what: str, node: Node) -> None:

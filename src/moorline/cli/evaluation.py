@@ -35,7 +35,7 @@ _RECALL_BUDGET = 2000
 def evaluate(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Recall or drift cases. Default: the checks."),
+        typer.Argument(metavar="FILE", help="Recall or drift cases. Default: the checks."),
     ] = None,
     budgets: Annotated[
         list[str] | None,
@@ -59,7 +59,7 @@ def evaluate(
     as_json: Json = False,
     db: ScratchDb = TEMPORARY,
 ) -> None:
-    """Score case files, compare policies, or run the pre-launch checks."""
+    """Score case files, compare policies, or run the checks."""
     from moorline.cli.scoring import Scoring, named_policies
     from moorline.evaluate import CHECKS, Bench, read_cases
     from moorline.evaluate.checks import BUDGET
@@ -86,7 +86,7 @@ def evaluate(
 
 @commands.command()
 def calibrate(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Drift cases.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Drift cases.")],
     report: ReportFile = None,
     as_json: Json = False,
     db: ScratchDb = TEMPORARY,

@@ -23,7 +23,6 @@ from moorline.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from moorline.formats import Report
-    from moorline.shelf import Shelf
 
 commands = typer.Typer()
 
@@ -33,7 +32,7 @@ _LISTED = 10
 @commands.command("import")
 def import_(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Chat exports, documents or folders.")
+        list[Path], typer.Argument(metavar="FILE", help="Chat exports, documents or folders.")
     ],
     session: Annotated[
         str | None,
@@ -56,7 +55,6 @@ def import_(
         known = {shelf.id for shelf in all_shelves(engine, owner)}
         chat = session_for(engine, session, owner, user) if session else None
         base = engine.knowledge(knowledge, owner=owner) if knowledge else None
-        targets: list[Shelf] = [shelf for shelf in (base, chat) if shelf]
         try:
             with progress("Importing") as advance:
                 report = import_files(
@@ -76,25 +74,16 @@ def import_(
             causes = "; ".join(map(str, error.report.skipped[:_LISTED]))
             raise InvalidInputError(f"nothing was imported. {causes}") from None
         finally:
-            for shelf in targets:
-                if (
-                    shelf.id not in known
-                    and not shelf.nodes()
-                    and not (shelf is chat and base and base.nodes())
-                ):
+            for shelf in filter(None, (base, chat)):
+                if shelf.id not in known and not (shelf.nodes() or shelf.info.knowledge):
                     engine.delete(shelf)
         if as_json:
             say_json(asdict(report) | {"left_out": dict(report.left_out)})
         else:
             _show(report)
-        if (
-            chat
-            and report.conversations
-            and all(c.session_id != chat.id for c in report.conversations)
-        ):
-            note(
-                "Only a file with a single conversation goes into --session; these have their own."
-            )
+        homes = {conversation.session_id for conversation in report.conversations}
+        if chat and homes - {chat.id}:
+            note("--session takes only a conversation that is alone in its file.")
         if wait:
             note("Embedding, and drawing out facts and topics.")
             engine.wait()

@@ -35,7 +35,7 @@ def list_outcomes(as_json: Json = False, owner: Owner = LOCAL, db: Db = None) ->
 def rate(
     reply: Annotated[str, typer.Argument(metavar="REPLY", help="From `moorline sessions show`.")],
     outcomes: Annotated[
-        list[str], typer.Argument(metavar="NAME=VALUE...", help="Such as resolved=true stars=4.")
+        list[str], typer.Argument(metavar="NAME=VALUE", help="Such as resolved=true stars=4.")
     ],
     session: SessionName = None,
     owner: Owner = LOCAL,

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from importlib.resources import files
 from textwrap import indent
 
+from rich.panel import Panel
+from rich.text import Text
+
 from moorline import Context, Engine, Model
 from moorline.cli.terminal import console, inert, note, one_line, say, say_table
 from moorline.errors import ModelError
@@ -24,13 +27,14 @@ class Scenes:
     def forgetting(self) -> None:
         """A sliding window loses an early constraint."""
         words, stock = self._words, material(self._language)
-        rounds = [stock.opening, stock.told(words["rule"]), *stock.chatter(_ROUNDS_BETWEEN, 0)]
+        opening = map(stock.told, [words["goal"], words["rule"]])
+        rounds = [*opening, *stock.chatter(_ROUNDS_BETWEEN, 0)]
         history, question = messages_of(rounds), {"role": "user", "content": words["question"]}
         chat = self._engine.session(f"forgetting-{self._language}", owner=self._owner)
         chat.extend(history)
         self._engine.wait()
         window = last_rounds(history)
-        context = chat.context(question, budget=tokens_in(window))
+        context = chat.context(question, budget=tokens_in(window) // 2)
         prompts = {
             words["everything"]: [*history, question],
             words["window"]: [*window, question],
@@ -68,12 +72,12 @@ class Scenes:
 
         _heading(words["linking"])
         say(words["canvas"] + "\n")
-        included = [context.trace.explain(node.id).included for node, _ in placed]
         rows = [
-            [f"{node.kind}: {node.title}", words[wiring], words["yes" if inside else "no"]]
-            for (node, wiring), inside in zip(placed, included, strict=True)
+            [f"{node.kind}: {node.title}", words[wiring], context.trace.explain(node.id).why]
+            for node, wiring in placed
         ]
-        say_table(words["material_columns"], rows, ["" if inside else "dim" for inside in included])
+        say_table(words["material_columns"], rows)
+        say()
         _frame(context)
         self._answer("Moorline", context.messages)
 
@@ -103,9 +107,6 @@ def _quote(lead: str, text: str) -> None:
 
 def _frame(context: Context) -> None:
     """The prompt in a box, with a line for each turn of the window."""
-    from rich.panel import Panel
-    from rich.text import Text
-
     body = Text()
     for message in context.messages:
         whole = message["role"] == "system" or message is context.messages[-1]
@@ -115,4 +116,4 @@ def _frame(context: Context) -> None:
         body.append("\n")
     body.rstrip()
     layers = ", ".join(f"{layer} {tokens}" for layer, tokens in context.trace.layers.items())
-    console().print(Panel(body, subtitle=layers, subtitle_align="right", expand=False))
+    console().print(Panel(body, subtitle=f"tokens: {layers}", subtitle_align="right", expand=False))

@@ -64,7 +64,7 @@ def archive(
 
 @commands.command()
 def delete(
-    sessions: Annotated[list[str], typer.Argument(metavar="SESSION...", help="Names or ids.")],
+    sessions: Annotated[list[str], typer.Argument(metavar="SESSION", help="Names or ids.")],
     yes: Yes = False,
     owner: Owner = LOCAL,
     db: Db = None,

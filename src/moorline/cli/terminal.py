@@ -20,9 +20,14 @@ def inert(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def one_line(text: str, length: int | None = None) -> str:
+def one_line(text: str, width: int | None = None) -> str:
+    """At most `width` columns wide, where a Chinese character takes two."""
+    from rich.cells import cell_len, set_cell_size
+
     line = inert(" ".join(text.split()))
-    return line if length is None or len(line) <= length else line[: length - 1] + "…"
+    if width is None or (len(line) <= width and cell_len(line) <= width):
+        return line
+    return set_cell_size(line[:width], width - 1).rstrip() + "…"
 
 
 def console(*, stderr: bool = False) -> "Console":

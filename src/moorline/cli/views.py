@@ -11,7 +11,7 @@ from moorline.cli.terminal import one_line, say, say_table
 if TYPE_CHECKING:
     from moorline import Drift, Memory, Node, Reply, TraceItem
 
-_PREVIEW = 60
+_PREVIEW, _TRACE_PREVIEW = 60, 40
 _MISSES_SHOWN = 5
 
 
@@ -41,7 +41,7 @@ def show_trace(trace: Mapping[str, Any]) -> None:
             item["layer"] if item["included"] else "left out",
             item["tokens"],
             "" if item["score"] is None else f"{item['score']:.2f}",
-            one_line(f"{item['source']}: {item['preview']}".removesuffix(": "), _PREVIEW),
+            one_line(f"{item['source']}: {item['preview']}".removesuffix(": "), _TRACE_PREVIEW),
             item["why"],
         ]
         for item in shown

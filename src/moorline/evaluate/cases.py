@@ -47,7 +47,12 @@ def _message(record: object) -> Message:
 
 
 def _labelled(turn: Message) -> Message:
-    return turn | {"shift": _YES_OR_NO.validate_python(turn["shift"])} if "shift" in turn else turn
+    if "shift" not in turn:
+        return turn
+    try:
+        return turn | {"shift": _YES_OR_NO.validate_python(turn["shift"])}
+    except ValidationError:
+        raise ValueError(f"`shift` must be true or false, not {turn['shift']!r:.40}") from None
 
 
 _Message: TypeAlias = Annotated[Message, BeforeValidator(_message)]
@@ -105,6 +110,11 @@ def read_cases(file: str | os.PathLike[str]) -> list[Case]:
         raise type(error)(f"{path}: {error}") from None
     if not cases:
         raise InvalidInputError(f"{path}: it holds no cases")
+    drift = [case for case in cases if isinstance(case, DriftCase)]
+    if drift and not any("shift" in turn for case in drift for turn in case.turns):
+        raise InvalidInputError(
+            f"{path}: no turn has a `shift` label, so there is nothing to score"
+        )
     return cases
 
 
