@@ -55,8 +55,7 @@ class Runtime:
         self.window = self._set_window
         """The model's, as last learnt. A preview uses it, and asks nobody."""
         self._endpoint: Callable[[str], Model] | None = self._named if settings.upstream else None
-        key = settings.key.get_secret_value() if settings.key else None
-        self.store = Store(settings.db, key=key, redact=settings.redact)
+        self.store = Store(settings.db, key=settings.secret, redact=settings.redact)
         try:
             self.memory_model = memory_model
             if settings.memory_model and not memory_model:

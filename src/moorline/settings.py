@@ -49,6 +49,11 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     rate_limit: int = Field(60_000, gt=0)
 
+    @property
+    def secret(self) -> str | None:
+        """The store's key, if it is given here and not in a file."""
+        return self.key.get_secret_value() if self.key else None
+
     @field_validator("allowed_hosts", mode="before")
     @classmethod
     def _split(cls, hosts: object) -> object:
