@@ -66,7 +66,7 @@ def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[tu
         with store.reading(info.id) as records:
             if not any(map(may_match, records.texts())):
                 continue
-        with suppress(NotFoundError), replicas.passing(owner, info.id).read() as replica:
+        with suppress(NotFoundError), replicas.passing(info).read() as replica:
             found += [(info.id, match) for match in search(replica, text, limit - len(found))]
         if len(found) == limit:
             break

@@ -36,12 +36,10 @@ class Replicas:
     def project_of(self, info: SessionInfo) -> Project:
         return self._hold((info.owner, info.credential, info.user, info.project), Project)
 
-    def passing(self, owner: str, session: str) -> Replica:
+    def passing(self, info: SessionInfo) -> Replica:
         """A replica for one look, which is not kept unless it was held already."""
-        held = self._held.get(session)
-        if isinstance(held, Replica):
-            return held
-        return Replica(self.services, self.services.store.catalog(owner).get(session))
+        held = self._held.get(info.id)
+        return held if isinstance(held, Replica) else Replica(self.services, info)
 
     def forget_derived(self) -> None:
         """One session's cached prompts may quote what another has just deleted."""

@@ -191,7 +191,10 @@ def _locked(runtime: Runtime, replica: Replica) -> Iterator[Project | None]:
     project = runtime.replicas.project_of(info)
     with project.lock:
         versions = runtime.store.catalog(info.owner).versions(project_of=info)
-        project.catch_up(versions, info.id, partial(runtime.replicas.passing, info.owner))
+        # A replica needs only its id to begin with: it reads the rest when it is first used.
+        project.catch_up(
+            versions, info.id, lambda id: runtime.replicas.passing(replace(info, id=id))
+        )
         with replica.read():
             yield project if versions.keys() - {info.id} else None
 
