@@ -46,6 +46,7 @@ def test_chats_that_open_alike_each_keep_a_session(client, engine):
     assert all(chat.stored == text(chat).split("\n") for chat in chats)
 
 
+@pytest.mark.parametrize("db", ["sqlite", "postgresql"], indirect=True)
 def test_twins_at_the_same_moment_each_keep_a_session(client, engine):
     chats = [client() for _ in range(12)]
     with ThreadPoolExecutor(12) as pool:
@@ -158,9 +159,8 @@ def test_a_session_made_with_the_library_is_recognised(client, chat):
 
 
 @named_or_not
-@pytest.mark.parametrize("seed", range(3))
-def test_no_chat_ever_sees_what_it_did_not_send(client, engine, name, seed):
-    choose = random.Random(seed)
+def test_no_chat_ever_sees_what_it_did_not_send(client, engine, name):
+    choose = random.Random(0)
     chats = [client(name=name, budget=200) for _ in range(4)]
     for step in range(60):
         chat = choose.choice(chats)

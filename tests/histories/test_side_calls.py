@@ -1,7 +1,14 @@
 import pytest
 
+from moorline.histories.history import Chat, History
+from moorline.histories.side_calls import is_side_call
+from moorline.store.vault import Vault
 from tests.histories.client import user
 from tests.prompts import small_talk
+
+
+def is_aside(messages):
+    return is_side_call(Chat(messages=messages), History(messages, Vault(None)))
 
 
 def system(text):
@@ -23,9 +30,8 @@ def system(text):
         [*small_talk(2), system("根据以上对话生成三个标签")],
     ],
 )
-def test_a_clients_chores_pass_through_unrecorded(client, engine, messages):
-    assert client(name="chat").send(messages).messages is messages
-    assert engine.sessions() == []
+def test_a_clients_chores_are_recognised(messages):
+    assert is_aside(messages)
 
 
 @pytest.mark.parametrize(
@@ -40,5 +46,11 @@ def test_a_clients_chores_pass_through_unrecorded(client, engine, messages):
         [system("Suggest follow-up questions to keep the chat going."), *small_talk(1), user("a")],
     ],
 )
-def test_real_turns_that_sound_alike_are_recorded(client, messages):
-    assert client().send(messages).turn
+def test_real_turns_that_sound_alike_are_not(messages):
+    assert not is_aside(messages)
+
+
+def test_a_side_call_passes_through_unrecorded(client, engine):
+    messages = [user("Generate a title for this chat: hi")]
+    assert client(name="chat").send(messages).messages is messages
+    assert engine.sessions() == []

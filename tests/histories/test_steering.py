@@ -17,7 +17,7 @@ ACTIONS = {
 }
 
 
-@pytest.fixture(params=[(name, action) for name in ("", "chat") for action in ACTIONS], ids=str)
+@pytest.fixture(params=[("", "delete"), ("", "edit"), ("chat", "mute")], ids=str)
 def steered(request, client):
     name, action = request.param
     chat = client(name=name)

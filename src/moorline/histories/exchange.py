@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from threading import Thread
 from typing import Any
 
 from moorline.assemble.context import Context
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import ENGLISH
-from moorline.errors import MoorlineError
-from moorline.graph.messages import Message, is_empty
+from moorline.errors import ModelError, MoorlineError
+from moorline.graph.messages import Message, is_empty, text_of
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History, digest_of
 from moorline.histories.locating import UNANSWERED, Locator, Place
@@ -19,6 +20,7 @@ from moorline.histories.recording import TakenError, record
 from moorline.histories.side_calls import is_side_call
 from moorline.histories.steering import is_altered
 from moorline.histories.withholding import withheld
+from moorline.live.replica import Replica
 from moorline.llm import Completion
 from moorline.runtime import Runtime
 from moorline.session import Session
@@ -29,6 +31,8 @@ from moorline.turns.queueing import take_turn
 from moorline.turns.turn import Turn
 
 log = logging.getLogger("moorline")
+
+_LONG_HISTORY = 100
 
 
 @dataclass
@@ -110,10 +114,13 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
 
 
 def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) -> None:
-    runtime, nodes = exchange.runtime, _record(exchange, chat, history)
-    session = exchange.session
-    assert session
+    runtime = exchange.runtime
+    embedding = _embed_meanwhile(runtime, chat, history)
+    session, nodes = _record(exchange, chat, history)
+    exchange.session, exchange.question = session, nodes[-1]
     plan = plan_for(runtime, session.replica, chat, history, nodes, target)
+    if embedding:
+        embedding.join()
     exchange.turn = turn = session.begin(
         None,
         replace(plan.target, verbatim=not chat.only_new),
@@ -127,7 +134,7 @@ def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) 
     exchange.tokens_before = context.trace.history_tokens if chat.only_new else plan.sent_tokens
     if _is_as_sent(runtime, chat, context, nodes):
         exchange.tokens_after = exchange.tokens_before
-        _mask(exchange)
+        _mask(exchange, session.replica)
         return
     exchange.messages, exchange.placeholders = context.messages, context.placeholders
     exchange.tokens_after = context.tokens
@@ -136,7 +143,23 @@ def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) 
         exchange.messages = [*context.messages, {"role": "user", "content": ENGLISH.deleted}]
 
 
-def _record(exchange: Exchange, chat: Chat, history: History) -> list[Node]:
+def _embed_meanwhile(runtime: Runtime, chat: Chat, history: History) -> Thread | None:
+    """Recall will want the question's vector, which another core can make during the match."""
+    embedder, question = runtime.services.embedder, history.turns[-1]
+    if not embedder or chat.tools or len(history) < _LONG_HISTORY or question.get("role") != "user":
+        return None
+
+    def embed(text: str) -> None:
+        with suppress(ModelError):  # Assembly tries again, and reports it.
+            if embedder.ready and text.strip():
+                embedder.embed([text])
+
+    thread = Thread(target=embed, args=(text_of(question),), name="moorline-question")
+    thread.start()
+    return thread
+
+
+def _record(exchange: Exchange, chat: Chat, history: History) -> tuple[Session, list[Node]]:
     runtime = exchange.runtime
     if chat.only_new and chat.name:
         # It follows the newest message, so it waits for any reply that is being made.
@@ -148,8 +171,7 @@ def _record(exchange: Exchange, chat: Chat, history: History) -> list[Node]:
         place = Locator(runtime, chat, history).locate()
         with suppress(TakenError):
             replica, nodes = record(runtime, chat, history, place)
-            exchange.session, exchange.question = Session(runtime, replica.info), nodes[-1]
-            return nodes
+            return Session(runtime, replica.info), nodes
 
 
 def _is_as_sent(runtime: Runtime, chat: Chat, context: Context, nodes: list[Node]) -> bool:
@@ -177,13 +199,18 @@ def _pass_through(exchange: Exchange, chat: Chat, history: History) -> None:
         exchange.tokens_before = exchange.tokens_after = _tokens(runtime, chat, chat.messages)
         if exchange.messages is not chat.messages:
             exchange.tokens_after = _tokens(runtime, chat, exchange.messages)
-    _mask(exchange)
+    _mask(exchange, place.replica)
 
 
-def _mask(exchange: Exchange) -> None:
-    if exchange.runtime.settings.mask_upstream:
-        masked = exchange.runtime.store.vault.mask(exchange.messages, exchange.placeholders)
-        exchange.messages = masked if exchange.placeholders else exchange.messages
+def _mask(exchange: Exchange, replica: Replica | None) -> None:
+    """A session knows the values that were said in it earlier, and so their echoes."""
+    if not exchange.runtime.settings.mask_upstream:
+        return
+    vault, found = exchange.runtime.store.vault, exchange.placeholders
+    with replica.lock if replica else nullcontext():
+        masked = vault.mask(exchange.messages, found, replica.known if replica else None)
+    if found:
+        exchange.messages = masked
 
 
 def _tokens(runtime: Runtime, chat: Chat, messages: list[Message]) -> int:

@@ -13,13 +13,12 @@ from moorline.histories.matching import descend, inner_matches, overlap
 from moorline.histories.steering import altered_twins, in_doubt, is_steered
 from moorline.live.replica import Replica
 from moorline.runtime import Runtime
-from moorline.store.catalog import SessionInfo
+from moorline.store.catalog import Hash, SessionInfo
 
 UNANSWERED = "unanswered"
 """In a session's progress: the message at which its last request failed."""
 
 _Finder: TypeAlias = Callable[[Graph, History], list[list[Node]]]
-_CANDIDATES = 8
 # The middle of an unnamed chat is recognised by this many turns, or this many characters.
 _TELLING_TURNS, _TELLING_CHARACTERS = 4, 100
 
@@ -92,9 +91,11 @@ class Locator:
 
     def _among_unnamed(self) -> Place:
         history = self._history
-        holders = self._holding("chain", history.chains[-1])
-        holders = holders or self._holding("chain", history.chains[history.past - 1])
+        holders = self._holding("chain", history.chains[-1], history.chains[history.past - 1])
         matches = self._in_each(holders, _from_root)
+        heads = {info.id: info.head for info in holders}
+        if any(m.nodes[-1].id == heads[m.replica.info.id] != m.replica.info.head for m in matches):
+            return self._among_unnamed()  # One was just taken, and others may now fit better.
         if not matches and self._is_telling():
             rarest = history.digests[max(range(history.past), key=self._characters)]
             matches = self._in_each(self._holding("digest", rarest), inner_matches)
@@ -139,8 +140,9 @@ class Locator:
         shared = bisect_left(chains, True, key=lambda chain: not self._holding("chain", chain))
         return self._holding("chain", chains[shared - 1]) if shared else []
 
-    def _holding(self, by: Literal["chain", "digest"], value: bytes) -> list[SessionInfo]:
-        return self._catalog.holding(by, value, self._chat.user, self._chat.credential, _CANDIDATES)
+    def _holding(self, by: Hash, best: bytes, other: bytes | None = None) -> list[SessionInfo]:
+        chat = self._chat
+        return self._catalog.holding(by, best, other, user=chat.user, credential=chat.credential)
 
     def _in_each(self, sessions: list[SessionInfo], find: _Finder) -> list[_Match]:
         replicas = map(self._runtime.replicas.of, sessions)

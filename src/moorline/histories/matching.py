@@ -15,14 +15,15 @@ from moorline.histories.history import History
 
 def descend(graph: Graph, known: Sequence[Node], history: History) -> list[Node]:
     """The nodes for as many turns as are stored, going on from `known` or else from a root."""
+    known = known or _along_newest_path(graph, history)
     # Equal replies can stand side by side, and the history may go on under any of them.
-    ends, length = [known[-1].id if known else None], len(known)
-    for digest in history.digests[length:]:
+    ends, more = [known[-1].id if known else None], 0
+    for digest in history.digests[len(known) :]:
         found = [node for end in ends for node in replies(graph, end) if node.digest == digest]
         if not found:
             break
-        ends, length = [node.id for node in found], length + 1
-    return list(islice(_upwards(graph, ends[-1]), length))[::-1]
+        ends, more = [node.id for node in found], more + 1
+    return [*known, *reversed(list(islice(_upwards(graph, ends[-1]), more)))]
 
 
 def inner_matches(graph: Graph, history: History) -> list[list[Node]]:
@@ -48,6 +49,13 @@ def replies(graph: Graph, parent: str | None) -> Iterator[Node]:
             yield from replies(graph, node.id)
         else:
             yield node
+
+
+def _along_newest_path(graph: Graph, history: History) -> list[Node]:
+    """The usual case, which needs no walk: the history goes on from the newest message."""
+    newest = next((node for node in reversed(graph.nodes) if node.kind == "message"), None)
+    path = list(graph.path(newest.id if newest else None))
+    return path if [node.digest for node in path] == history.digests[: len(path)] else []
 
 
 def _ending_at(graph: Graph, end: Node, digests: Sequence[bytes]) -> list[Node]:

@@ -2,9 +2,22 @@
 
 import time
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    func,
+    select,
+    tuple_,
+)
 
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError, NotFoundError
@@ -18,6 +31,8 @@ from moorline.store.vault import Vault
 from moorline.text.tokens import well_formed
 
 SessionKind: TypeAlias = Literal["chat", "knowledge"]
+Hash: TypeAlias = Literal["chain", "digest"]
+_HOLDERS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,17 +201,16 @@ class Catalog:
             return tuple(connection.execute(self._select().with_only_columns(*totals)).one())
 
     def holding(
-        self, by: Literal["chain", "digest"], value: bytes, user: str, credential: str, limit: int
+        self, by: Hash, best: bytes, other: bytes | None, *, user: str, credential: str
     ) -> list[SessionInfo]:
-        """Unnamed sessions with such a message: first those that end with it, then the newest.
+        """A few unnamed sessions with a message whose hash is `best`, or else `other`.
 
-        An unnamed session goes by its id.
+        Those that end with it come first, then the newest.
         """
-        query = self._select(*self._of(user, credential), sessions.c.name == sessions.c.id)
-        query = query.join(nodes, nodes.c.session == sessions.c.id).where(nodes.c[by] == value)
-        goes_on = sessions.c.marks["head"].as_string() != nodes.c.id
-        found = self._fetch(query.order_by(goes_on, sessions.c.active.desc()).limit(limit))
-        return list({info.id: info for info in found}.values())
+        scope = {"owner": self._owner_label, "user": label(user, self._vault), "key": credential}
+        with self._database.read() as connection:
+            rows = connection.execute(_holders(by), scope | {"best": best, "other": other or best})
+            return list({row.id: info_from(row, self._vault) for row in rows if row.id}.values())
 
     def delete(self, session_id: str | None = None) -> None:
         """Delete one session, or with no id everything that the owner has."""
@@ -225,3 +239,24 @@ class Catalog:
     def _fetch(self, query: Select[Any]) -> list[SessionInfo]:
         with self._database.read() as connection:
             return [info_from(row, self._vault) for row in connection.execute(query)]
+
+
+@cache
+def _holders(by: Hash) -> Select[Any]:
+    best, column = bindparam("best", type_=LargeBinary), nodes.c[by]
+    in_scope = and_(
+        sessions.c.id == nodes.c.session,
+        sessions.c.name == sessions.c.id,  # An unnamed session goes by its id.
+        sessions.c.owner == bindparam("owner"),
+        sessions.c.end_user == bindparam("user"),
+        sessions.c.credential == bindparam("key"),
+    )
+    goes_on = sessions.c.marks["head"].as_string() != nodes.c.id
+    # An outer join makes SQLite start from the hash. Otherwise it reads all of the caller's nodes.
+    return (
+        select(sessions)
+        .select_from(nodes.outerjoin(sessions, in_scope))
+        .where(column.in_([best, bindparam("other", type_=LargeBinary)]))
+        .order_by(sessions.c.id.is_(None), column != best, goes_on, sessions.c.active.desc())
+        .limit(_HOLDERS)
+    )
