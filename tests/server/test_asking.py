@@ -85,9 +85,10 @@ def test_stopping_before_the_model_responds_frees_the_session(chat, upstream):
     assert chat.answer("Next")["content"] == "Quick"
 
 
-def test_another_process_sees_stops_and_replays_an_answer(start, upstream):
-    here = Canvas(start().http)
-    there = Canvas(start().http, here.id)
+@pytest.mark.parametrize("db", ["sqlite", "postgresql"], indirect=True)
+def test_another_process_sees_stops_and_replays_an_answer(start, upstream, db):
+    here = Canvas(start(db=db).http)
+    there = Canvas(start(db=db).http, here.id)
     upstream.script(HALTING)
     generation = here.post("/ask", text="Count")
     with here.follow(generation) as stream:

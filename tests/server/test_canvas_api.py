@@ -113,8 +113,9 @@ def test_changes_hold_only_what_is_new(chat):
     assert chat.get("/changes", since=later["session"]["version"])["nodes"] == []
 
 
-def test_the_feed_crosses_processes_but_not_owners(start):
-    here, there = start(), start()
+@pytest.mark.parametrize("db", ["sqlite", "postgresql"], indirect=True)
+def test_the_feed_crosses_processes_but_not_owners(start, db):
+    here, there = start(db=db), start(db=db)
     with events(here.http, "/api/events") as feed:
         assert next(feed) == {"type": "ready"}
         there.engine.session("private", owner="bob").add("user", "Hello")

@@ -8,6 +8,7 @@ import os
 import random
 
 import jsonschema_rs
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ from schemathesis import GenerationMode
 from schemathesis.core import NOT_SET
 
 from moorline.text.tokens import well_formed
+from tests.postgres import programs
 from tests.server.calls import Canvas, ok
 
 EXAMPLES = int(os.environ.get("MOORLINE_TEST_EXAMPLES", 6))
@@ -55,7 +57,10 @@ def conforms(response, schema, document):
     jsonschema_rs.validate(schema | {"components": document["components"]}, answer)
 
 
-def test_no_request_breaks_the_api(server, upstream):
+# PostgreSQL is the stricter: it takes no NUL in text, and no number past 64 bits.
+@pytest.mark.parametrize("db", ["postgresql" if programs() else "sqlite"], indirect=True)
+def test_no_request_breaks_the_api(start, upstream, db):
+    server = start(db=db)
     schema = schemathesis.openapi.from_dict(ok(server.http.get("/openapi.json")))
     # The feed never ends.
     for result in schema.exclude(path="/api/events").get_all_operations():

@@ -24,7 +24,7 @@ from moorline.shelf import Shelf
 
 Item = TypeVar("Item")
 Limit = Annotated[int, Query(ge=1, le=25_000)]
-Offset = Annotated[int, Query(ge=0, description="The `next` of the page before.")]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="The `next` of the page before.")]
 
 
 class Body(BaseModel):
