@@ -1,4 +1,4 @@
-"""The example canvases that a first run opens on. Their answers are scripted, their prompts real."""
+"""The canvases that a first run opens on. Their answers are scripted, their prompts real."""
 
 import tomllib
 from importlib.resources import files
@@ -27,11 +27,8 @@ def _play(chat: Session, script: dict[str, Any]) -> None:
     for step in script["steps"]:
         links = [(ids[key], relation) for key, relation in step.get("links", ())]
         if "kind" in step:
-            state = step.get("state", "normal")
-            node = chat.add(
-                step["kind"], step["text"], title=step["title"], links=links, state=state
-            )
-            ids[step["key"]] = node.id
+            marks = {name: step.get(name) for name in ("title", "state", "position")}
+            chat.add(step["kind"], step["text"], links=links, **marks)
             continue
         parent = ids.get(step.get("after", ""))
         if "topic" in step:

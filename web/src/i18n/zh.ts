@@ -142,7 +142,7 @@ export const zh = {
   // The composer
   "Add files": "添加文件",
   Budget: "预算",
-  "Go back to {topic}": "回到“{topic}”",
+  "Go back to “{topic}”": "回到“{topic}”",
   "Headings and fences": "标题与分隔标记",
   "Inspect the prompt": "查看提示词",
   Message: "消息",

@@ -17,7 +17,7 @@ import { useAnswers } from "../state/answers";
 import { useCanvas } from "../state/canvas";
 import { lightsOf, usePreview } from "../state/preview";
 import { RoleIcon } from "../ui/RoleIcon";
-import { linesOf } from "./geometry";
+import { linesOf, openingOf } from "./geometry";
 import type { CardNode } from "./useCards";
 
 export const CardView = ({ data }: NodeProps<CardNode>) => <Face node={data.node} />;
@@ -26,7 +26,7 @@ const Face = memo(({ node }: { node: NodeBrief }) => {
   const light = usePreview((preview) => lightsOf(preview).get(node.id));
   const isFocus = useCanvas((canvas) => canvas.focus === node.id);
   const waiting = useAnswers(({ [node.id]: answer }) => Boolean(answer && !answer.error));
-  const preview = node.preview ?? "";
+  const preview = openingOf(node);
   return (
     <div
       className="card"

@@ -18,7 +18,7 @@ export function Minimap() {
     const box = event.currentTarget.getBoundingClientRect();
     const x = area.x + ((event.clientX - box.x) / box.width) * area.width;
     const y = area.y + ((event.clientY - box.y) / box.height) * area.height;
-    lookAt({ x, y }, useCamera.getState().zoom, 0);
+    lookAt({ x, y }, useCamera.getState().zoom, false);
   };
   return (
     <div className="minimap floating" onPointerDown={steer} onPointerMove={steer}>

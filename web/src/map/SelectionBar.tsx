@@ -18,7 +18,7 @@ import { StateButtons } from "../panel/StateButtons";
 import { Verdict } from "../panel/Verdict";
 import { select, sessionId, treeOf, useCanvas } from "../state/canvas";
 import { inquire, openDialog } from "../state/dialogs";
-import { attach, currentDraft, focusComposer, useDraft } from "../state/draft";
+import { attach, focusComposer, previewDraft, useDraft } from "../state/draft";
 import { deleteNodes, editNodes, unlink } from "../state/edits";
 import { askFrom, read, reveal } from "../state/navigation";
 import { usePreview } from "../state/preview";
@@ -60,7 +60,7 @@ function Why({ node }: { node: NodeBrief }) {
   const { context, past } = usePreview();
   const trace = past && past !== "unrecorded" ? past.trace : undefined;
   const item = useFetched(
-    () => (trace ? null : api.why(sessionId(), node.id, currentDraft())),
+    () => (trace ? null : api.why(sessionId(), node.id, previewDraft())),
     [node.id, context, trace],
   );
   const found = trace ? trace.items.find((each) => each.node === node.id) : item;

@@ -2,13 +2,10 @@ import { useMemo } from "react";
 import type { NodeBrief } from "../api/types";
 import { layoutOf, pathOf, useCanvas } from "../state/canvas";
 import { useCamera } from "./camera";
-import { around, GUTTER, LANE_WIDTH, overlap, type Rect } from "./geometry";
+import { around, bottom, LANE_WIDTH, overlap, type Rect } from "./geometry";
 import type { Layout } from "./layout";
 import { linkRoute, replyRoute } from "./routes";
 import { useDragged } from "./useCards";
-
-/** A jump to a topic farther off than this is told by a mark on the card, not by a line. */
-const NEIGHBOURING = 1.5 * (LANE_WIDTH + GUTTER);
 
 interface Reply {
   from: string;
@@ -24,8 +21,10 @@ function repliesIn({ places }: Layout, nodes: Map<string, NodeBrief>): Reply[] {
     while (parent?.deleted) parent = nodes.get(parent.parent ?? "");
     const from = parent && places.get(parent.id);
     if (!parent || !from || from === to) continue;
-    const isNext = to.x > from.x && to.x - from.x < NEIGHBOURING;
-    if (node.shift && (node.shift.topic !== id || !isNext)) continue;
+    // A return to a topic, or the step to the next row, would cross the whole map.
+    const isNext = to.x > from.x && to.y <= bottom(from);
+    const skipsFolded = "hidden" in from && to.x - from.x > 2 * LANE_WIDTH;
+    if (node.shift && (node.shift.topic !== id || !isNext || skipsFolded)) continue;
     replies.push({ from: parent.id, to: id, span: around([from, to]) });
   }
   return replies;

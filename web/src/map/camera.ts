@@ -8,9 +8,10 @@ import { bottom, centre, contains, grown, type Rect, right } from "./geometry";
 export const MIN_ZOOM = 0.02;
 export const MAX_ZOOM = 1.75;
 const READABLE_ZOOM = 0.64;
+const LEAST_OPENING_ZOOM = 0.55;
 const CARD_ZOOM = 0.4;
 /** The room that the toolbar and the selection bar take, in pixels. */
-const INSET = { top: 64, side: 20, bottom: 56 };
+const INSET = { top: 78, side: 20, bottom: 130 };
 /** How far past the screen cards are drawn, so that panning seldom has to draw more. */
 const OVERSCAN = 240;
 
@@ -34,27 +35,29 @@ export const useCamera = create<Camera>(() => ({
   detail: "near",
 }));
 
-type Flow = Pick<ReactFlowInstance, "setViewport" | "getViewport">;
+type Flow = Pick<ReactFlowInstance, "setViewport">;
 
 let flow: Flow | undefined;
 let screen = { width: 0, height: 0 };
-const lastViewports = new Map<string, Viewport>();
+/** Kept for when the map is drawn anew on the same session, as on a change of language. */
+let last: { session: string; viewport: Viewport } | undefined;
 
 export function mountCamera(instance: Flow, size: typeof screen) {
   [flow, screen] = [instance, size];
-  const viewport = lastViewports.get(sessionId()) ?? openingViewport();
+  const viewport = last?.session === sessionId() ? last.viewport : openingViewport();
+  last = { session: sessionId(), viewport };
   flow.setViewport(viewport);
   track(viewport);
 }
 
 export function resizeCamera(size: typeof screen) {
   screen = size;
-  if (flow && lastViewports.has(sessionId())) track(flow.getViewport());
+  if (last) track(last.viewport);
 }
 
 export function track(viewport: Viewport) {
   const { x, y, zoom } = viewport;
-  lastViewports.set(sessionId(), viewport);
+  if (last) last.viewport = viewport;
   const [width, height] = [screen.width / zoom, screen.height / zoom];
   const visible = { x: -x / zoom, y: -y / zoom, width, height };
   const detail = zoom >= READABLE_ZOOM ? "near" : zoom >= CARD_ZOOM ? "mid" : "far";
@@ -64,50 +67,54 @@ export function track(viewport: Viewport) {
   });
 }
 
-/** The whole map if it can be read, and otherwise as much as fits around the focus. */
+/** The whole map if it can be read, and otherwise its full width around the focus. */
 function openingViewport(): Viewport {
   const canvas = useCanvas.getState();
   const { bounds, places } = layoutOf(canvas);
-  const width = screen.width - 2 * INSET.side;
-  const height = screen.height - INSET.top - INSET.bottom;
-  const fit = Math.min(width / bounds.width, height / bounds.height);
-  const zoom = Math.min(1, Math.max(fit, READABLE_ZOOM));
-  const target = centre(places.get(canvas.focus) ?? bounds);
-  const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(value, high));
-  const [across, down] = [width / zoom, height / zoom];
+  const zoom = clamp((screen.width - 2 * INSET.side) / bounds.width, LEAST_OPENING_ZOOM, 1);
+  const [wanted = canvas.focus] = canvas.selected;
+  return framing(places.get(wanted) ?? bounds, zoom, 0.8);
+}
+
+const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(value, high));
+
+/** Puts `target` at a share of the screen's height, as nearly as it can without showing a void. */
+function framing(target: Rect, zoom: number, level: number): Viewport {
+  const { bounds } = layoutOf(useCanvas.getState());
+  const across = (screen.width - 2 * INSET.side) / zoom;
+  const down = (screen.height - INSET.top - INSET.bottom) / zoom;
+  const { x, y } = centre(target);
   const spare = Math.max(0, across - bounds.width) / 2;
-  const left = clamp(target.x - across / 2, bounds.x, right(bounds) - across) - spare;
-  const top = clamp(target.y - down * 0.85, bounds.y, bottom(bounds) - down);
+  const left = clamp(x - across / 2, bounds.x, right(bounds) - across) - spare;
+  const top = clamp(y - down * level, bounds.y, bottom(bounds) - down);
   return { x: INSET.side - left * zoom, y: INSET.top - top * zoom, zoom };
 }
 
-const glide = () => (matchMedia("(prefers-reduced-motion)").matches ? 0 : 240);
+function moveTo(viewport: Viewport, glide = !matchMedia("(prefers-reduced-motion)").matches) {
+  flow?.setViewport(viewport, { duration: glide ? 240 : 0, interpolate: "linear" });
+}
 
-export function lookAt({ x, y }: { x: number; y: number }, zoom: number, duration = glide()) {
-  const viewport = { x: screen.width / 2 - x * zoom, y: screen.height / 2 - y * zoom, zoom };
-  flow?.setViewport(viewport, { duration, interpolate: "linear" });
+export function lookAt({ x, y }: { x: number; y: number }, zoom: number, glide?: boolean) {
+  moveTo({ x: screen.width / 2 - x * zoom, y: screen.height / 2 - y * zoom, zoom }, glide);
 }
 
 export function bringIntoView(id: string) {
   const place = layoutOf(useCanvas.getState()).places.get(id);
-  const { visible, zoom, detail } = useCamera.getState();
-  const clear = {
-    ...visible,
-    y: visible.y + INSET.top / zoom,
-    height: visible.height - 240 / zoom,
-  };
-  if (!place || (detail === "near" && contains(clear, place))) return;
-  lookAt(centre(place), detail === "near" ? zoom : 0.9);
+  const { visible, zoom } = useCamera.getState();
+  const height = visible.height - (INSET.top + INSET.bottom) / zoom;
+  const clear = { ...visible, y: visible.y + INSET.top / zoom, height };
+  const legible = zoom >= LEAST_OPENING_ZOOM;
+  if (place && !(legible && contains(clear, place)))
+    moveTo(framing(place, legible ? zoom : 0.8, 0.5));
 }
 
 export function zoomBy(factor: number) {
   const { visible, zoom } = useCamera.getState();
-  lookAt(centre(visible), Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, zoom * factor)));
+  lookAt(centre(visible), clamp(zoom * factor, MIN_ZOOM, MAX_ZOOM));
 }
 
 export function fitAll() {
   const { bounds } = layoutOf(useCanvas.getState());
   const padding = { top: INSET.top, bottom: INSET.bottom, x: INSET.side };
-  const viewport = getViewportForBounds(bounds, screen.width, screen.height, MIN_ZOOM, 1, padding);
-  flow?.setViewport(viewport, { duration: glide(), interpolate: "linear" });
+  moveTo(getViewportForBounds(bounds, screen.width, screen.height, MIN_ZOOM, 1, padding));
 }

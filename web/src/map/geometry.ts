@@ -7,17 +7,20 @@ export interface Rect {
   height: number;
 }
 
-export const CARD_WIDTH = 264;
+export const CARD_WIDTH = 236;
 export const LANE_PADDING = 10;
 export const LANE_WIDTH = CARD_WIDTH + 2 * LANE_PADDING;
-export const GUTTER = 36;
+export const GUTTER = 28;
 /** Material steps aside, so that the line of replies passes to its left. */
-export const INDENT = 28;
+export const INDENT = 26;
 
 // These three mirror styles/cards.css.
-const LINE = 18;
+const LINE = 19;
 const CARD_PADDING = 20;
 const TEXT_WIDTH = CARD_WIDTH - 26;
+
+const MOST_LINES = 3;
+const SHORTEST_OPENING = 12;
 
 export const right = (rect: Rect) => rect.x + rect.width;
 export const bottom = (rect: Rect) => rect.y + rect.height;
@@ -55,15 +58,22 @@ export function around(rects: Iterable<Rect>): Rect {
 export const outline = (rects: Rect[]) =>
   rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
 
+/** What a card shows: of a message with several paragraphs, only its opening. */
+export function openingOf({ preview, kind }: NodeBrief): string {
+  const end = kind === "message" ? preview.indexOf("\n\n", SHORTEST_OPENING) : -1;
+  return end < 0 ? preview : preview.slice(0, end);
+}
+
 /** How many lines of text a card shows. Estimated, so that no card has to be drawn to be placed. */
-export function linesOf({ preview = "", role, kind }: NodeBrief): number {
-  if (kind === "code") return Math.min(3, preview.split("\n").length);
-  const most = role === "assistant" || kind !== "message" ? 3 : 2;
+export function linesOf(node: NodeBrief): number {
+  const text = openingOf(node);
+  if (node.kind === "code") return Math.min(MOST_LINES, text.split("\n").length);
+  const latin = node.role === "user" ? 7.15 : 6.8;
   let width = 0;
-  for (let index = 0; index < preview.length && width < most * TEXT_WIDTH; index++) {
-    width += preview.charCodeAt(index) > 0x2e7f ? 13.4 : 7;
+  for (let index = 0; index < text.length && width < MOST_LINES * TEXT_WIDTH; index++) {
+    width += text.charCodeAt(index) > 0x2e7f ? 13.6 : latin;
   }
-  return Math.max(1, Math.min(most, Math.ceil(width / TEXT_WIDTH)));
+  return Math.max(1, Math.min(MOST_LINES, Math.ceil(width / TEXT_WIDTH)));
 }
 
 export function heightOf(node: NodeBrief): number {

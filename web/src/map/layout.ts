@@ -19,7 +19,7 @@ import {
 } from "./geometry";
 import { append, type Lane, MATERIAL_LANE, type Tree, withForks, withTrunks } from "./lanes";
 
-const TOPICS_IN_A_ROW = 6;
+const TOPICS_IN_A_ROW = 5;
 const ROW_GAP = 48;
 const HEADER = 30;
 const TURN_GAP = 18;

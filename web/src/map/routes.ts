@@ -1,13 +1,17 @@
 /** The paths of the lines between cards. */
 
-import { bottom, centre, GUTTER, LANE_PADDING, type Rect, right } from "./geometry";
+import { bottom, centre, GUTTER, LANE_PADDING, LANE_WIDTH, type Rect, right } from "./geometry";
 
 const SPINE = 16;
 const CORNER = 10;
+/** From the top of a lane's first card to the clear strip above the row. */
+const OVER_HEADER = 54;
 
 const sideBySide = (a: Rect, b: Rect) => right(a) < b.x || right(b) < a.x;
 
-/** Straight down within a lane, and through the gutter to another. */
+type Point = [x: number, y: number];
+
+/** Straight down within a lane, and through the gutters to another. */
 export function replyRoute(from: Rect, to: Rect): string {
   if (!sideBySide(from, to)) {
     const [x1, y1, x2, y2] = [from.x + SPINE, bottom(from), to.x + SPINE, to.y];
@@ -17,10 +21,32 @@ export function replyRoute(from: Rect, to: Rect): string {
   const across = Math.sign(to.x - from.x);
   const [x1, x2] = across > 0 ? [right(from), to.x] : [from.x, right(to)];
   const [y1, y2] = [centre(from).y, centre(to).y];
-  const gutter = x2 - across * Math.min(GUTTER / 2 + LANE_PADDING, Math.abs(x2 - x1) / 2);
-  const radius = Math.min(CORNER, Math.abs(y2 - y1) / 2, Math.abs(x2 - gutter));
-  const [dx, dy] = [across * radius, Math.sign(y2 - y1) * radius];
-  return `M${x1} ${y1}H${gutter - dx}q${dx} 0 ${dx} ${dy}V${y2 - dy}q0 ${dy} ${dx} ${dy}H${x2}`;
+  const step = across * Math.min(GUTTER / 2 + LANE_PADDING, Math.abs(x2 - x1) / 2);
+  const overLanes = Math.abs(x2 - x1) > LANE_WIDTH && y2 <= y1;
+  const [near, far, level] = [x1 + step, x2 - step, overLanes ? to.y - OVER_HEADER : y2];
+  return rounded([
+    [x1, y1],
+    [near, y1],
+    [near, level],
+    [far, level],
+    [far, y2],
+    [x2, y2],
+  ]);
+}
+
+/** A line through points that are joined at right angles. */
+function rounded(corners: Point[]): string {
+  const points = corners.filter((point, index) => String(point) !== String(corners[index - 1]));
+  const toward = ([x, y]: Point, [x2, y2]: Point) => {
+    const reach = Math.min(CORNER, Math.hypot(x2 - x, y2 - y) / 2);
+    return [x + reach * Math.sign(x2 - x), y + reach * Math.sign(y2 - y)];
+  };
+  const steps = points.map((point, index) => {
+    const [before, after] = [points[index - 1], points[index + 1]];
+    if (!before || !after) return `${before ? "L" : "M"}${point}`;
+    return `L${toward(point, before)}Q${point} ${toward(point, after)}`;
+  });
+  return steps.join("");
 }
 
 /** A curve between facing sides, or a bracket on the right when one card is above the other. */

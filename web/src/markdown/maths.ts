@@ -1,8 +1,12 @@
 const CODE = /(```|~~~)[\s\S]*?(?:\1|$)|`[^`\n]*`/;
 const DISPLAY = /\$\$(?<dollars>[\s\S]{1,4000}?)\$\$|\\\[(?<brackets>[\s\S]{1,4000}?)\\\]/;
 const PARENTHESES = /\\\((?<parentheses>.{1,1000}?)\\\)/;
+/** Not if a number runs straight into words, as a price does. */
+const OPENING = /(?<![\\\w$])\$(?!\d[\d.,]*(?: [a-z]{2}|[\u3000-\uffef]))/;
 /** Pandoc's rule, which leaves "$5 and $10" alone: no space inside either dollar, no digit after. */
-const INLINE = /(?<![\\\w$])\$(?<inline>[^\s$](?:[^$`\n]{0,1000}[^\s$`\\])?)\$(?![\w$])/;
+const INLINE = new RegExp(
+  OPENING.source + /(?<inline>[^\s$](?:[^$`\n]{0,1000}[^\s$`\\])?)\$(?![\w$])/.source,
+);
 const PATTERN = new RegExp(
   [CODE, DISPLAY, PARENTHESES, INLINE].map((pattern) => pattern.source).join("|"),
   "g",

@@ -3,7 +3,7 @@ import type { NodeBrief } from "../api/types";
 /** A preview without its Markdown marks, for cards and lists. */
 export const plain = (preview: string) =>
   preview
-    .replace(/```\w*|^\s*(#{1,6}|>|[-*+])\s+|\*\*|`|\\[()[\]]|\$\$|:?-{3,}:?/gm, "")
+    .replace(/```\w*|^\s*(#{1,6}|>|[-*+])\s+|\*\*|`|\\[()[\]]|\$\$|---+|:?--:|:--/gm, "")
     .replace(/!?\[([^\][]*)\]\([^)]*\)/g, "$1")
     .replace(/\s*\|[\s|]*/g, " · ")
     .replace(/\s+/g, " ")

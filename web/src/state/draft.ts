@@ -32,6 +32,12 @@ export function currentDraft(): Draft {
   return { text, focus, links: present, topic, budget: budget ?? tour?.budget };
 }
 
+/** With nothing typed, a stand-in shows what any next message would carry. */
+export function previewDraft(): Draft {
+  const draft = currentDraft();
+  return draft.text?.trim() ? draft : { ...draft, text: "…" };
+}
+
 export const focusComposer = () => document.getElementById("composer")?.focus();
 
 export function attach(ids: string[]) {

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { ApiError, api } from "../api/client";
 import type { Context, Layer, Prompt, Trace } from "../api/types";
 import { sessionId, useCanvas } from "./canvas";
-import { currentDraft, useDraft } from "./draft";
+import { previewDraft, useDraft } from "./draft";
 import { coalesced, memoized } from "./helpers";
 import { messageOf } from "./notices";
 import { useSessions } from "./sessions";
@@ -55,7 +55,7 @@ export const usualBudget = () =>
 const assemble = coalesced(async () => {
   const session = sessionId();
   if (!session) return;
-  const draft = currentDraft();
+  const draft = previewDraft();
   const budget = usualBudget();
   const lowered = draft.budget && budget && draft.budget < budget;
   const outcome = await Promise.all([

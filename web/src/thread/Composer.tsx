@@ -80,7 +80,7 @@ function DriftOffer() {
       <span>{t("This looks like a change of subject.")}</span>
       {drift.verdict === "back" && topic && (
         <Button tone="outline" onClick={() => setTopic(topic)}>
-          <span>{t("Go back to {topic}", { topic: label ?? "" })}</span>
+          <span>{t("Go back to “{topic}”", { topic: label ?? "" })}</span>
         </Button>
       )}
       <Button tone="outline" onClick={() => setTopic("new")}>
