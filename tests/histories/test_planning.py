@@ -54,6 +54,18 @@ def test_reasoning_that_the_client_dropped_does_not_count_against_it(client):
         chat.messages.append(reply)
 
 
+def test_cache_marks_do_not_pile_up(client):
+    chat = client(budget=150)
+    for number in range(12):
+        part = {"type": "text", "text": f"Question {number}"}
+        marked = user([part | {"cache_control": {"type": "ephemeral"}}])
+        exchange = chat.send([*chat.messages, marked])
+        chat.messages += [user([part]), assistant("Noted.")]
+        assert str(exchange.messages).count("cache_control") == 1
+        assert "cache_control" in exchange.messages[-1]["content"][-1]
+    assert exchange.tokens_after < exchange.tokens_before
+
+
 def test_an_agent_with_an_unknown_window_is_never_cut(client):
     messages = [user("Read it all"), *(each for n in range(40) for each in step(n))]
     exchange = client(tools=TOOLS).send(messages)

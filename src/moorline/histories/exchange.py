@@ -13,12 +13,12 @@ from moorline.assemble.wording import ENGLISH
 from moorline.errors import ModelError, MoorlineError
 from moorline.graph.messages import Message, is_empty, text_of
 from moorline.graph.node import Node
+from moorline.histories.cache_marks import drop_old_marks
 from moorline.histories.history import Chat, History, digest_of
 from moorline.histories.locating import UNANSWERED, Locator, Place
 from moorline.histories.planning import plan_for
 from moorline.histories.recording import TakenError, record
 from moorline.histories.side_calls import is_side_call
-from moorline.histories.steering import is_altered
 from moorline.histories.withholding import withheld
 from moorline.live.replica import Replica
 from moorline.llm import Completion
@@ -132,12 +132,16 @@ def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) 
     )
     context = turn.context
     exchange.tokens_before = context.trace.history_tokens if chat.only_new else plan.sent_tokens
-    if _is_as_sent(runtime, chat, context, nodes):
+    if _is_as_sent(chat, context, nodes):
+        shown = {piece.node.id: piece.node for piece in context.trace.layout.pieces}
+        place = Place(known=[shown.get(node.id, node) for node in nodes])
+        exchange.messages = withheld(history, place, runtime.store.vault)
         exchange.tokens_after = exchange.tokens_before
         _mask(exchange, session.replica)
         return
     exchange.messages, exchange.placeholders = context.messages, context.placeholders
     exchange.tokens_after = context.tokens
+    drop_old_marks(exchange.messages, chat.messages)
     if context.messages[-1]["role"] == "assistant" != history.roles[-1]:
         # The question itself was deleted, and models refuse to answer their own reply.
         exchange.messages = [*context.messages, {"role": "user", "content": ENGLISH.deleted}]
@@ -174,15 +178,15 @@ def _record(exchange: Exchange, chat: Chat, history: History) -> tuple[Session, 
             return Session(runtime, replica.info), nodes
 
 
-def _is_as_sent(runtime: Runtime, chat: Chat, context: Context, nodes: list[Node]) -> bool:
+def _is_as_sent(chat: Chat, context: Context, nodes: list[Node]) -> bool:
     """Whether assembly did no more than tidy, in which case the client's own shape is safer."""
-    layout, vault = context.trace.layout, runtime.store.vault
+    layout = context.trace.layout
     if layout.reminder or any(p.place != "turns" or p.spans is not None for p in layout.pieces):
         return False
-    shown = {piece.node.id: piece.node for piece in layout.pieces}
-    if chat.only_new and shown.keys() - {node.id for node in nodes}:
+    shown = {piece.node.id for piece in layout.pieces}
+    if chat.only_new and shown - {node.id for node in nodes}:
         return False
-    if any(is_altered(shown.get(node.id, node), vault) for node in nodes):
+    if not all(node.sendable for node in nodes):
         return False
     # A window opens at a question, and a client that trims its history may open anywhere.
     first = next((at for at, node in enumerate(nodes) if node.role == "user"), 0)

@@ -1,4 +1,4 @@
-"""The client's own messages, less what was deleted or muted, for when nothing is assembled."""
+"""The client's own messages, with what was deleted, muted or edited on the canvas replaced."""
 
 from moorline.assemble.turns import without_stale_reasoning
 from moorline.assemble.wording import ENGLISH

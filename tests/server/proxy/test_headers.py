@@ -38,6 +38,9 @@ def test_open_webui(server, upstream):
     assert aside.headers["x-moorline-side-call"] == "true"
     assert len(server.engine.session("c1", user="u1").nodes()) == 2
     assert not any(name.startswith("x-") for name in upstream.requests[0].headers)
+    signed = {"X-OpenWebUI-Chat-Id": "c1", "X-OpenWebUI-User-Jwt": "e30.eyJzdWIiOiJ1MSJ9.x"}
+    found = post(server, "Hi", signed).headers["x-moorline-session-id"]
+    assert found == server.engine.session("c1", user="u1").id
 
 
 def test_each_key_pays_for_itself_and_keeps_to_itself(server, upstream):

@@ -1,6 +1,8 @@
 """What a request's headers ask for, what is passed on, and what a response's headers report."""
 
+import base64
 import hashlib
+import json
 import string
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -39,19 +41,20 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
     knowledge = dict.fromkeys(
         filter(None, map(str.strip, given("x-moorline-knowledge").split(",")))
     )
-    user = given("x-openwebui-user-id") or body.get("user") or body.get("safety_identifier")
+    user = given("x-openwebui-user-id") or _subject(given("x-openwebui-user-jwt"))
+    user = user or body.get("user") or body.get("safety_identifier") or ""
     return Chat(
         messages=messages,
         tools=tools if isinstance(tools, list) else (),
         owner=caller.owner,
         credential=caller.credential,
-        user=_name(user or ""),
+        user=_name(user),
         name=_name(given("x-moorline-session", "x-openwebui-chat-id")),
         project=_name(given("x-moorline-project")) or caller.project or None,
         knowledge=tuple(knowledge) or caller.knowledge or None,
         budget=int(budget) if budget else caller.budget,
         only_new=history == "new",
-        aside=given("x-moorline-task") not in ("", "{{TASK}}"),
+        aside=given("x-moorline-task", "x-openwebui-task") not in ("", "{{TASK}}"),
     )
 
 
@@ -91,6 +94,16 @@ def report(exchange: Exchange) -> dict[str, str]:
 
 def _note(text: str) -> str:
     return quote(" ".join(text[:_LONGEST_NOTE].split()), safe=_READABLE, errors="replace")
+
+
+def _subject(jwt: str) -> str:
+    """Its signature goes unchecked: whoever holds the API key may name any end user anyway."""
+    if not jwt:
+        return ""
+    try:
+        return str(json.loads(base64.urlsafe_b64decode(jwt.split(".")[1] + "=="))["sub"])
+    except (ValueError, LookupError, TypeError):
+        raise HTTPException(400, "X-OpenWebUI-User-Jwt does not name a user.") from None
 
 
 def _name(value: object) -> str:

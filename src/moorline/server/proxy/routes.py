@@ -137,7 +137,7 @@ def _onward(
     # Built apart from the client, whose cookie jar would otherwise be shared between callers.
     return httpx2.Request(
         request.method,
-        httpx2.URL(endpoint.url + path, query=request.scope["query_string"] or None),
+        endpoint.url + path,
         headers=for_upstream(request.headers, caller, endpoint.key),
         content=content,
         extensions={"timeout": _TIMEOUT.as_dict()},
