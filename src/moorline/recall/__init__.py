@@ -1,4 +1,8 @@
-"""The index of what can be recalled, and the ranker that says what a message needs from it."""
+"""The index of what can be recalled, and the ranker that says what a message needs from it.
+
+Large products use `vecdot`, `matvec` and `vecmat` in place of `@`. They stay on one thread, where a
+threaded BLAS call can wait tens of milliseconds for a core that the embedder is using.
+"""
 
 from moorline.recall.entries import Entry, Query
 from moorline.recall.index import Index

@@ -75,9 +75,9 @@ class Evidence:
 
     def by_sitting(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """`values` combined over the sitting of each chosen position."""
-        return combine.reduceat(values, self.view.sitting_starts).take(
-            self.view.sitting[self.chosen]
-        )
+        sittings = self.view.sitting[self.chosen]
+        combined: NDArray[Any] = combine.reduceat(values, self.view.sitting_starts)[sittings]
+        return combined
 
     def _timely(self) -> Floats:
         """How well each position's time fits a period in the query, less where many do."""

@@ -9,6 +9,7 @@ from moorline.text.embedding import Vectors, unit
 
 # The spread of vectors along one direction at which that direction's weight is halved.
 _COMMON_VARIANCE = 0.01
+_STEPS, _TINY = 6, 1e-12
 
 
 def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
@@ -29,7 +30,7 @@ def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: V
 
     def best_piece(direction: Vectors) -> Floats:
         best = np.zeros(len(known), np.float32)
-        best[known] = np.maximum.reduceat(pieces @ direction, starts)
+        best[known] = np.maximum.reduceat(np.vecdot(pieces, direction), starts)
         return best
 
     def rescaled(cosines: Floats) -> Floats:
@@ -38,7 +39,8 @@ def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: V
 
     cosine, best = rescaled(centres @ vector), rescaled(best_piece(vector))
     plain = unit(vector - mean)
-    telling = _telling(plain, evidence.sample - mean)
+    spread = float(np.sqrt(1 - view.baseline))
+    telling = _telling(plain, (evidence.sample - mean) / spread)
     # What the question asks beyond its best match: "opening hours", once the name is found.
     leader = centres[np.argmax(evidence.words[chosen])]
     rest = unit(vector - leader * (leader @ vector))
@@ -51,23 +53,28 @@ def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: V
         "best piece below top": best - best.max(),
         "best piece place": place(best),
         "centred": centred @ plain,
-        "centred piece": best_piece(plain) - mean @ plain,
+        "centred piece": (best_piece(plain) - mean @ plain) / spread,
         "telling": centred @ telling,
         "telling place": place(centred @ telling),
         "telling top": float((centred @ telling).max()),
-        "telling piece": best_piece(telling) - mean @ telling,
+        "telling piece": (best_piece(telling) - mean @ telling) / spread,
         "the rest": centred @ rest,
-        "typical": centred @ mean,
+        "typical": centred @ mean / spread,
     }
 
 
 def _telling(direction: Vectors, sample: Vectors) -> Vectors:
     """`direction` with what the history often varies along played down, as BM25 does with words."""
-    ridge = np.eye(len(sample), dtype=np.float32) * _COMMON_VARIANCE * (len(sample) + 20)
-    common: Vectors = np.linalg.solve(sample @ sample.T + ridge, sample @ direction).astype(
-        np.float32
-    )
-    return unit(direction - common @ sample)
+    ridge = _COMMON_VARIANCE * (len(sample) + 20)
+    # Conjugate gradients for (1 + covariance / ridge) x = direction. LAPACK would use threads.
+    solution, residual, step = np.zeros_like(direction), direction, direction
+    for _ in range(_STEPS):
+        left = residual @ residual + _TINY
+        pushed = step + (sample @ step) @ sample / ridge
+        stride = left / (step @ pushed + _TINY)
+        solution, residual = solution + stride * step, residual - stride * pushed
+        step = residual + (residual @ residual / left) * step
+    return unit(solution)
 
 
 def _neighbourhood(evidence: Evidence) -> Features:
@@ -93,7 +100,7 @@ def _likeness(evidence: Evidence, centred: Vectors) -> Features:
     """An update, or a second instance, may resemble the best matches more than the question."""
     first = evidence.first[evidence.chosen]
     leaders = np.argsort(-first, stable=True)[:LEADERS]
-    like = centred @ centred[leaders].T
+    like = np.matvec(centred[leaders], centred)
     like[leaders, np.arange(len(leaders))] = 0.5
     earlier = leaders < np.arange(len(first))[:, None]
     consensus = unit(np.exp(4 * (first - first.max())).astype(np.float32) @ centred)

@@ -28,10 +28,10 @@ class Network:
 
     def __call__(self, features: Mapping[str, Any], rows: int) -> Floats:
         """A probability for each row."""
-        units = tabulate(features, self.features, rows).clip(self.low, self.high)
+        units = tabulate(features, self.features, rows).copy().clip(self.low, self.high)
         *hidden, last = self.layers
         for layer in hidden:
-            units = np.maximum(units @ layer[:-1] + layer[-1], 0)
+            units = np.maximum(np.vecmat(units, layer[:-1]) + layer[-1], 0)
         logits = units @ last[:-1] + last[-1]
         probabilities: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
         return probabilities

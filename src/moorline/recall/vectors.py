@@ -19,6 +19,7 @@ from moorline.text.terms import sentences
 _HEADER = struct.Struct("<IIf")
 
 _SHORT_TOKENS = 100  # What the default embedder reads of one text, with room to spare.
+_STRETCH_TOKENS = 50  # A longer stretch blurs the one fact that a question asks for.
 _MOST_SENTENCES = 10
 
 # Sentences with nothing in common. Their mean cosine is the embedder's idea of "unrelated".
@@ -107,7 +108,7 @@ def _pieces(entry: Entry, passage: Passage) -> list[str]:
         return [text, *parts] if len(parts) > 1 else [text]
     if entry.voice is Voice.REPLY:
         return [text]
-    count = min(-(-passage.tokens // _SHORT_TOKENS), _MOST_SENTENCES)
+    count = min(-(-passage.tokens // _STRETCH_TOKENS), _MOST_SENTENCES)
     starts = [start for start, _ in sentences(text)]
     even = [len(text) * nth // count for nth in range(1, count)]
     cuts = {min(starts, key=lambda start: abs(start - cut), default=0) for cut in even}

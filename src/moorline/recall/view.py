@@ -117,7 +117,9 @@ class View:
         for part in filter(self._comparable, self.parts):
             centres, rows = part.index.centres(), part.rows
             few = 4 * len(rows) < len(centres)
-            along[part.span] = centres[rows] @ direction if few else (centres @ direction)[rows]
+            along[part.span] = (
+                np.vecdot(centres[rows], direction) if few else np.vecdot(centres, direction)[rows]
+            )
         return along
 
     def centres(self, positions: Ints) -> Vectors:
