@@ -107,7 +107,7 @@ class Merger:
         """The stored session with this one's name, or this one. Neither is kept in memory."""
         find = self._catalog.find
         if found := find(info.name, user=info.user, credential=info.credential, kind=info.kind):
-            return self._replicas.passing(info.owner, found.id)
+            return self._replicas.passing(found)
         return Replica(self._replicas.services, info)
 
     def _hash(self, *parts: str) -> str:
