@@ -49,7 +49,7 @@ def test_a_citation_leads_to_its_passage(canvas, chat, upstream):
     chat.add_document("handbook.md", handbook())
     question = "Where is diesel sold?"
     items = chat.context(question, budget=400).trace.items
-    [number] = [item.citation for item in items if item.included and "Diesel" in item.preview]
+    number = max(items, key=lambda item: item.score or 0).citation
     upstream.script(f"At the south pontoon [{number}], not at pier [77].")
     chat.ask(question, budget=400)
     canvas.open(chat)
@@ -57,7 +57,8 @@ def test_a_citation_leads_to_its_passage(canvas, chat, upstream):
     canvas.button(f"Source {number}").click()
     passage = canvas.page.locator(".reader mark", has_text="Diesel is sold")
     expect(passage).to_be_in_viewport()
-    assert passage.text_content().startswith("## Fuel 🙂")
+    [(start, end)] = next(item.spans for item in items if item.citation == number)
+    assert passage.text_content() == handbook()[start:end]
     expect(canvas.page.locator(".selected .card")).to_contain_text("handbook.md")
 
 

@@ -44,7 +44,7 @@ def test_a_proxy_conversation_appears_live_and_can_be_steered(canvas, chat, addr
                 model="mock", messages=history, extra_headers=budget
             )
         history.append({"role": "assistant", "content": reply.choices[0].message.content})
-        return str(upstream.requests[-1].messages)
+        return [m["content"] for m in upstream.requests[-1].messages if "Pinned" in m["content"]]
 
     canvas.open(chat)
     canvas.button("Sessions").click()
@@ -53,14 +53,14 @@ def test_a_proxy_conversation_appears_live_and_can_be_steered(canvas, chat, addr
     canvas.page.get_by_role("link", name="Good morning").click()
     expect(canvas.card("Kestrel flies")).to_be_visible()
     for number in range(3):
-        sent = say(f"Loaf {number}: " + "flour water salt " * 20)
+        pinned = say(f"Loaf {number}: " + "flour water salt " * 20)
     expect(canvas.message("Loaf 2")).to_be_visible()
-    assert "Kestrel" not in sent
+    assert not pinned
 
     canvas.card("Kestrel flies").click()
     with canvas.saving():
         canvas.selection.get_by_role("button", name="Pin").click()
-    assert "Kestrel" in say("And how much flour for rolls?")
+    assert "Kestrel" in say("And how much flour for rolls?")[0]
 
 
 def test_without_a_token_the_page_asks_for_one(canvas):

@@ -3,8 +3,11 @@ import { t } from "../i18n";
 import { layoutOf, useCanvas } from "../state/canvas";
 import { LitBlocks } from "./Blocks";
 import { lookAt, useCamera } from "./camera";
-import { contains, grown, outline, type Rect } from "./geometry";
+import { clamp, contains, grown, outline, type Rect } from "./geometry";
 import type { Layout } from "./layout";
+
+const SIZE = { width: 136, height: 100 };
+const LEAST_LENS = 6;
 
 /** The whole map, stretched to fill the box, with what will be sent in colour. */
 export function Minimap() {
@@ -21,9 +24,11 @@ export function Minimap() {
     lookAt({ x, y }, useCamera.getState().zoom, false);
   };
   return (
-    <div className="minimap floating" onPointerDown={steer} onPointerMove={steer}>
-      <Overview layout={layout} />
-      <Lens area={area} />
+    <div className="minimap floating">
+      <div style={SIZE} onPointerDown={steer} onPointerMove={steer}>
+        <Overview layout={layout} />
+        <Lens area={area} />
+      </div>
     </div>
   );
 }
@@ -44,15 +49,13 @@ const Overview = memo(({ layout }: { layout: Layout }) => {
   );
 });
 
+/** It moves by a transform alone, so that panning lays out and paints nothing. */
 function Lens({ area }: { area: Rect }) {
   const visible = useCamera((camera) => camera.visible);
-  const percent = (share: number) => `${100 * Math.max(0, Math.min(1, share))}%`;
-  const [left, top] = [(visible.x - area.x) / area.width, (visible.y - area.y) / area.height];
-  const style = {
-    left: percent(left),
-    top: percent(top),
-    right: percent(1 - left - visible.width / area.width),
-    bottom: percent(1 - top - visible.height / area.height),
-  };
-  return <div className="lens" style={style} />;
+  const [across, down] = [SIZE.width / area.width, SIZE.height / area.height];
+  const width = Math.round(clamp(visible.width * across, LEAST_LENS, SIZE.width));
+  const height = Math.round(clamp(visible.height * down, LEAST_LENS, SIZE.height));
+  const x = clamp((visible.x - area.x) * across, 0, SIZE.width - width);
+  const y = clamp((visible.y - area.y) * down, 0, SIZE.height - height);
+  return <div className="lens" style={{ width, height, transform: `translate(${x}px, ${y}px)` }} />;
 }

@@ -3,7 +3,7 @@
 import { getViewportForBounds, type ReactFlowInstance, type Viewport } from "@xyflow/react";
 import { create } from "zustand";
 import { layoutOf, sessionId, useCanvas } from "../state/canvas";
-import { bottom, centre, contains, grown, type Rect, right } from "./geometry";
+import { bottom, centre, clamp, contains, grown, type Rect, right } from "./geometry";
 
 export const MIN_ZOOM = 0.02;
 export const MAX_ZOOM = 1.75;
@@ -12,8 +12,9 @@ const LEAST_OPENING_ZOOM = 0.55;
 const CARD_ZOOM = 0.4;
 /** The room that the toolbar and the selection bar take, in pixels. */
 const INSET = { top: 78, side: 20, bottom: 130 };
-/** How far past the screen cards are drawn, so that panning seldom has to draw more. */
-const OVERSCAN = 240;
+/** Cards are drawn this far past the screen, and a few more after each step of a pan. */
+const OVERSCAN = 160;
+const STEP = 90;
 
 /** Cards with text, cards with headlines, or mere blocks. */
 export type Detail = "near" | "mid" | "far";
@@ -62,7 +63,8 @@ export function track(viewport: Viewport) {
   const visible = { x: -x / zoom, y: -y / zoom, width, height };
   const detail = zoom >= READABLE_ZOOM ? "near" : zoom >= CARD_ZOOM ? "mid" : "far";
   useCamera.setState((before) => {
-    const holds = detail === before.detail && contains(before.drawn, visible);
+    const holds =
+      detail === before.detail && contains(before.drawn, grown(visible, (OVERSCAN - STEP) / zoom));
     return { visible, zoom, detail, drawn: holds ? before.drawn : grown(visible, OVERSCAN / zoom) };
   });
 }
@@ -75,8 +77,6 @@ function openingViewport(): Viewport {
   const [wanted = canvas.focus] = canvas.selected;
   return framing(places.get(wanted) ?? bounds, zoom, 0.8);
 }
-
-const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(value, high));
 
 /** Puts `target` at a share of the screen's height, as nearly as it can without showing a void. */
 function framing(target: Rect, zoom: number, level: number): Viewport {

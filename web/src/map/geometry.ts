@@ -22,6 +22,9 @@ const TEXT_WIDTH = CARD_WIDTH - 26;
 const MOST_LINES = 3;
 const SHORTEST_OPENING = 12;
 
+export const clamp = (value: number, low: number, high: number) =>
+  Math.max(low, Math.min(value, high));
+
 export const right = (rect: Rect) => rect.x + rect.width;
 export const bottom = (rect: Rect) => rect.y + rect.height;
 export const centre = (rect: Rect) => ({ x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 });
