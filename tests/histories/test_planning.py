@@ -1,9 +1,9 @@
 import pytest
 
 from moorline.llm import Completion
-from tests.histories.client import assistant, user
+from tests.histories.client import Client, assistant, user
 from tests.prompts import small_talk, text
-from tests.upstream import call, problems
+from tests.upstream import call, problems, vector
 
 TOOLS = [{"type": "function", "function": {"name": "read", "parameters": {"type": "object"}}}]
 
@@ -52,6 +52,18 @@ def test_reasoning_that_the_client_dropped_does_not_count_against_it(client):
         thinking = {"reasoning_content": "hm " * 500}
         exchange.finish([Completion(reply | thinking, finish_reason="stop")])
         chat.messages.append(reply)
+
+
+def test_a_long_historys_question_is_embedded_once(open_engine):
+    embedded = []
+
+    def embed(texts):
+        embedded.extend(texts)
+        return list(map(vector, texts))
+
+    chat = Client(open_engine(embedder=embed), *small_talk(60), budget=200)
+    assert "sourdough" in text(chat.say("How hot is the oven?"))
+    assert embedded.count("How hot is the oven?") == 1
 
 
 def test_cache_marks_do_not_pile_up(client):

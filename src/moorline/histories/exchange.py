@@ -11,7 +11,7 @@ from moorline.assemble.context import Context
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import ENGLISH
 from moorline.errors import ModelError, MoorlineError
-from moorline.graph.messages import Message, is_empty, text_of
+from moorline.graph.messages import Message, is_empty
 from moorline.graph.node import Node
 from moorline.histories.cache_marks import drop_old_marks
 from moorline.histories.history import Chat, History, digest_of
@@ -97,6 +97,7 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
     Whatever fails, the client's messages go instead. This raises only where sending them could
     leak something: the store cannot be read for what was deleted, or masking has lost its key.
     """
+    embedding = _embed_meanwhile(runtime, chat)
     history = History(chat.messages, runtime.store.vault)
     exchange = Exchange(runtime, chat.messages)
     aside = not len(history) or is_side_call(chat, history)
@@ -104,7 +105,7 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
         on_error.enter_context(exchange.cleanup)
         if not aside:
             try:
-                _assemble(exchange, chat, history, target)
+                _assemble(exchange, chat, history, target, embedding)
             except Exception as error:
                 exchange.turn, exchange.failure = None, _cause(error)
         if not exchange.turn:
@@ -113,9 +114,10 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
     return exchange
 
 
-def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) -> None:
+def _assemble(
+    exchange: Exchange, chat: Chat, history: History, target: Target, embedding: Thread | None
+) -> None:
     runtime = exchange.runtime
-    embedding = _embed_meanwhile(runtime, chat, history)
     session, nodes = _record(exchange, chat, history)
     exchange.session, exchange.question = session, nodes[-1]
     plan = plan_for(runtime, session.replica, chat, history, nodes, target)
@@ -147,18 +149,20 @@ def _assemble(exchange: Exchange, chat: Chat, history: History, target: Target) 
         exchange.messages = [*context.messages, {"role": "user", "content": ENGLISH.deleted}]
 
 
-def _embed_meanwhile(runtime: Runtime, chat: Chat, history: History) -> Thread | None:
+def _embed_meanwhile(runtime: Runtime, chat: Chat) -> Thread | None:
     """Recall will want the question's vector, which another core can make during the match."""
-    embedder, question = runtime.services.embedder, history.turns[-1]
-    if not embedder or chat.tools or len(history) < _LONG_HISTORY or question.get("role") != "user":
+    embedder = runtime.services.embedder
+    if not embedder or chat.tools or chat.aside or len(chat.messages) < _LONG_HISTORY:
+        return None
+    if not (isinstance(question := chat.messages[-1].get("content"), str) and question.strip()):
         return None
 
-    def embed(text: str) -> None:
+    def embed() -> None:
         with suppress(ModelError):  # Assembly tries again, and reports it.
-            if embedder.ready and text.strip():
-                embedder.embed([text])
+            if embedder.ready:
+                embedder.embed([question])
 
-    thread = Thread(target=embed, args=(text_of(question),), name="moorline-question")
+    thread = Thread(target=embed, name="moorline-question")
     thread.start()
     return thread
 
