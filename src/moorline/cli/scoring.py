@@ -84,7 +84,7 @@ class Scoring:
         say(f"\n{section.title}", "bold")
         say(section.remark, "dim")
         for table in section.tables:
-            say(f"\n{table.caption}".rstrip(" ") if table.caption else "")
+            say(f"\n{table.caption}" if table.caption else "")
             say_table(table.columns, table.rows, ["red" * ("FAIL" in row) for row in table.rows])
 
     def finish(self) -> None:

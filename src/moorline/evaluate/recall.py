@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from statistics import fmean, median
 
 from moorline.assemble.policy import Policy
@@ -126,12 +126,26 @@ class _Asked:
 def _baselines(
     system: Sequence[Message], turns: Sequence[Message], budgets: Sequence[int]
 ) -> Iterator[tuple[str, int, str, int]]:
-    """Each one's name, budget, text and tokens. All send the system prompt and the newest turns."""
-    texts = [letters_in([turn]) for turn in turns]
-    costs = list(accumulate((tokens_in([turn]) for turn in reversed(turns)), initial=0))
+    """Each one's name, budget, text and tokens. All of them send the system prompt."""
+    texts, costs = [letters_in([turn]) for turn in turns], [tokens_in([turn]) for turn in turns]
+    every = range(len(turns))
     for budget in budgets:
-        fitting = sum(cost <= budget for cost in costs[1:])
-        counts = 0, len(last_rounds(turns)), fitting, len(turns)
-        for name, count in zip(BASELINES, counts, strict=True):
-            text = letters_in(system) + "".join(texts[len(turns) - count :])
-            yield name, budget, text, costs[count]
+        chosen = (
+            (),
+            every[len(turns) - len(last_rounds(turns)) :],
+            _newest_first(costs, budget),
+            every,
+        )
+        for name, sent in zip(BASELINES, chosen, strict=True):
+            text = letters_in(system) + "".join(texts[index] for index in sent)
+            yield name, budget, text, sum(costs[index] for index in sent)
+
+
+def _newest_first(costs: Sequence[int], budget: int) -> list[int]:
+    """Spends the whole budget: a turn that does not fit is passed over for older ones."""
+    sent = []
+    for index in reversed(range(len(costs))):
+        if costs[index] <= budget:
+            budget -= costs[index]
+            sent.append(index)
+    return sent[::-1]

@@ -11,6 +11,8 @@ from moorline.evaluate.plots import bar_chart, line_chart
 from moorline.evaluate.recall import BASELINES, RecallScore, Trial, summarise
 from moorline.evaluate.report import Section, Table
 
+# One is always zero, and the other would flatten every line beside it.
+_UNPLOTTED = ("no history", "everything")
 _BINS = 10
 _BAR_CHARACTERS = 24
 
@@ -23,9 +25,10 @@ def recall_section(
     for score in scores:
         methods.setdefault(score.method, []).append(score)
     budgets = [score.budget for score in methods[scores[0].method]]
+    held = [f">Held at {budget:,}" for budget in budgets]
     overall = Table(
         "",
-        ["Method", *(f">Held at {b:,}" for b in budgets), ">At any size", ">Median tokens"],
+        ["Method", *held, ">At any size", ">Median tokens"],
         [
             [
                 method,
@@ -37,15 +40,15 @@ def recall_section(
         ],
     )
     tables = [overall]
-    ours = [score for score in scores if score.method not in BASELINES]
-    if len(ours[0].kinds) > 1:
-        counts = Counter({trial.number: trial.kind for trial in trials}.values())
+    counts = Counter({trial.number: trial.kind for trial in trials}.values())
+    if len(counts) > 1:
         kinds = [
-            [kind, f"{counts[kind]:,}", *(f"{score.kinds[kind]:.1%}" for score in ours)]
-            for kind in ours[0].kinds
+            [kind, f"{count:,}", method, *(f"{score.kinds[kind]:.1%}" for score in own)]
+            for kind, count in sorted(counts.items())
+            for method, own in methods.items()
+            if method not in BASELINES
         ]
-        headings = (f">{score.method} at {score.budget:,}" for score in ours)
-        tables.append(Table("Held, by kind", ["Kind", ">Probes", *headings], kinds))
+        tables.append(Table("By kind", ["Kind", ">Probes", "Method", *held], kinds))
     misses = [
         [t.case, t.question, t.method, f"{t.budget:,}", "over budget" if t.shown else "not shown"]
         for t in trials
@@ -81,20 +84,20 @@ def calibration_section(verdicts: Sequence[Verdict], fit: Calibration) -> Sectio
     stays, shifts = _distributions(verdicts).values()
     tallest = max(*stays, *shifts)
 
-    def bar(percent: float) -> str:
-        return f"{percent:3.0f}% " + "█" * round(_BAR_CHARACTERS * percent / tallest)
+    def bar(percent: float) -> tuple[str, str]:
+        return f"{percent:.0f}%", "█" * round(_BAR_CHARACTERS * percent / tallest)
 
     rows = [
-        [f"{number / _BINS:.1f} to {(number + 1) / _BINS:.1f}", bar(stay), bar(shift)]
+        [f"{number / _BINS:.1f} to {(number + 1) / _BINS:.1f}", *bar(stay), *bar(shift)]
         for number, (stay, shift) in enumerate(zip(stays, shifts, strict=True))
     ]
     tables = [
-        Table("Scores, by label", ["Score", "Turns that stay", "Turns that shift"], rows),
+        Table("Scores, by label", ["Score", ">Stays", "", ">Shifts", ""], rows),
         _drift_table("Threshold", scores),
     ]
     remark = (
         f"{_labels(verdicts)} The fitted threshold is scored on the turns that it was fitted to, "
-        "so expect a little less of it on others."
+        "so expect it to do less well on others."
     )
     chart = _score_chart(verdicts, (fit.threshold, f"threshold {fit.threshold:g}"))
     return Section("Drift threshold", remark, tables, [chart])
@@ -130,8 +133,7 @@ def _recall_charts(methods: Mapping[str, list[RecallScore]], budgets: list[int])
         ("Evidence held within the budget", "% of probes", 100, lambda s: 100 * s.held),
         ("Median prompt", "Tokens", None, lambda s: s.median_tokens),
     )
-    # The whole history would flatten every other line.
-    shown = {method: own for method, own in methods.items() if method not in BASELINES[::3]}
+    shown = {method: own for method, own in methods.items() if method not in _UNPLOTTED}
     charts = []
     for title, unit, top, measure in measures:
         values = {method: list(map(measure, own)) for method, own in shown.items()}
