@@ -108,6 +108,9 @@ def _process(
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
             return  # The next batch reads them afresh.
+        for name in marks:
+            if editor.info.progress.get(name, 0) > (to_read or to_summarise)[0].turns[0].node.seq:
+                return  # This process stalled past its lease, and another has done the work.
         if edited:
             waiting = editor.info.progress.get("edited", ())
             editor.note_progress(edited=[seq for seq in waiting if seq not in edited])

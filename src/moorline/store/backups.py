@@ -10,7 +10,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -122,7 +122,8 @@ def _transfer(source: Database, db: str, given: str | None, replace: bool) -> Co
         notes = _install(target, key, given) if key else []
         if problem := keys.own_key(target, given)[1]:
             notes.append(f"Sensitive values will show as placeholders: {problem}.")
-        erasures.scrub(target)
+        with suppress(StoreError):  # It stays noted, and the transfer itself has succeeded.
+            erasures.scrub(target)
     return Copied(contents, notes)
 
 

@@ -1,5 +1,6 @@
 """An owner's sessions. Every way to a session starts here, and none leads to another owner's."""
 
+import hashlib
 import time
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
@@ -31,6 +32,9 @@ from moorline.store.vault import Vault
 from moorline.text.tokens import well_formed
 
 SessionKind: TypeAlias = Literal["chat", "knowledge"]
+
+# Four labels share an index entry, which PostgreSQL caps at about 2,700 bytes.
+_LABEL_BYTES = 600
 Hash: TypeAlias = Literal["chain", "digest"]
 _HOLDERS = 8
 
@@ -77,7 +81,7 @@ class SessionInfo:
     """Its names or title show placeholders, because the key is missing."""
 
 
-_TEXT_FIELDS = ("owner", "user", "name", "title", "project", "knowledge")
+_TEXT_FIELDS = ("owner", "credential", "user", "name", "title", "project", "knowledge")
 _MARKS = ("head", "vectors_version", "progress", "capture", "restored")
 
 
@@ -91,7 +95,6 @@ def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
         **marks,
         next_topic=NextTopic(**next_topic) if next_topic else None,
         id=row.id,
-        credential=row.credential,
         kind=row.kind,
         archived=row.archived,
         created=row.created,
@@ -106,6 +109,7 @@ def text_columns(info: SessionInfo, vault: Vault, known: Known | None) -> dict[s
     return {
         **vault.seal(text | {"knowledge": list(info.knowledge)}, known=known)._asdict(),
         "owner": label(info.owner, vault),
+        "credential": label(info.credential, vault),
         "end_user": label(info.user, vault),
         "name": label(info.name, vault),
         "project": label(info.project, vault),
@@ -129,7 +133,8 @@ def label(name: str, vault: Vault) -> str:
     if len(name) > limits.NAME_CHARACTERS:
         raise LimitError(f"a name may have at most {limits.NAME_CHARACTERS} characters")
     masked: str = vault.mask(name)
-    return masked
+    encoded = masked.encode()
+    return masked if len(encoded) <= _LABEL_BYTES else hashlib.sha256(encoded).hexdigest()
 
 
 def insert_session(
@@ -141,7 +146,7 @@ def insert_session(
 ) -> None:
     """Store a session, unless one with its identity is there already."""
     check_key(connection, vault)
-    fixed = {name: getattr(info, name) for name in ("id", "credential", "kind", "created")}
+    fixed = {name: getattr(info, name) for name in ("id", "kind", "created")}
     row = fixed | text_columns(info, vault, known) | state_columns(info) | {"version": 1}
     if connection.scalar(database.upsert(sessions, overwrite=False).returning(sessions.c.id), row):
         connection.execute(jobs.insert(), {"session": info.id, "requests": 0, "failures": 0})
@@ -234,7 +239,8 @@ class Catalog:
         return select(sessions).where(sessions.c.owner == self._owner_label, *conditions)
 
     def _of(self, user: str, credential: str) -> tuple[ColumnElement[bool], ...]:
-        return sessions.c.end_user == label(user, self._vault), sessions.c.credential == credential
+        user, credential = label(user, self._vault), label(credential, self._vault)
+        return sessions.c.end_user == user, sessions.c.credential == credential
 
     def _fetch(self, query: Select[Any]) -> list[SessionInfo]:
         with self._database.read() as connection:

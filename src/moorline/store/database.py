@@ -83,7 +83,7 @@ class Database:
         event.listen(self._engine, "connect", configure)
 
     def __str__(self) -> str:
-        return str(self.file or self.url.set(query={}))
+        return str(self.file or self.url.set(drivername="postgresql", query={}))
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

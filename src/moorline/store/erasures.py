@@ -29,7 +29,9 @@ _STILL_READABLE = text("""
            OR age(backend_xmin) >= age(erasures.xmin) AND datname = current_database())
     LIMIT 1""")
 _TABLES = [table.name for table in metadata.sorted_tables]
-_POSTGRESQL_SIZE = text("SELECT sum(pg_total_relation_size(name)) FROM unnest(:names) AS name")
+_POSTGRESQL_SIZE = text(
+    "SELECT sum(pg_total_relation_size(name)) FROM unnest(CAST(:names AS text[])) AS name"
+)
 
 
 def note(connection: Connection) -> None:

@@ -28,7 +28,7 @@ class Receipt:
 
 def save(records: Records, reply: int, receipt: Receipt, inputs: Iterable[int]) -> None:
     vault, upsert = records.vault, records.database.upsert
-    # A reminder may repeat the task, so it is kept with the rewrite, and forgotten with it.
+    # A reminder may quote a stored system prompt, so it is kept and forgotten with the rewrite.
     attachment = dict(receipt.attachment)
     borrowed = {"rewrite": receipt.rewrite, "reminder": attachment.pop("reminder")}
     digest = vault.digest(encode(attachment)).hex()
