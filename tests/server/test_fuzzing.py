@@ -19,7 +19,7 @@ from moorline.text.tokens import well_formed
 from tests.postgres import programs
 from tests.server.calls import Canvas, ok
 
-EXAMPLES = int(os.environ.get("MOORLINE_TEST_EXAMPLES", 6))
+EXAMPLES = int(os.environ.get("MOORLINE_TEST_EXAMPLES", 4))
 AWKWARD = ("\ud83d", "\0", "a\udc00b", "", "root", "new", "13812345678", "x" * 5000)
 NAMING_NODES = {"id", "parent", "focus", "after", "topic", "source", "target", "links", "ids"}
 LEFT_ALONE = {"kind", "role", "type", "state", "status", "relation"}

@@ -1,5 +1,6 @@
 """What every request passes first: the Host and Origin checks, and the limits on rate and size."""
 
+import asyncio
 import ipaddress
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moorline import limits
+from moorline.errors import StoreError
 from moorline.server.failures import explain, failure
 from moorline.server.metrics import Metrics
 from moorline.settings import Settings
@@ -64,6 +66,10 @@ class Guard:
             await self._app(scope, _limited(scope, headers, receive), observed)
         except ClientDisconnect:
             pass
+        except asyncio.CancelledError:
+            # Only shutdown cancels a request, and uvicorn would log it as a crash.
+            if not answered:
+                await failure(StoreError("The server is shutting down."))(scope, receive, observed)
         except Exception as error:
             if answered:
                 explain(error)

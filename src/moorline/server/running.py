@@ -6,6 +6,7 @@ from types import FrameType
 from urllib.parse import quote
 
 import uvicorn
+from anyio import to_thread
 
 from moorline.engine import Engine
 from moorline.errors import InvalidInputError
@@ -55,6 +56,8 @@ class Server(uvicorn.Server):
         self.force_exit, self.should_exit = self.should_exit, True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # First, since requests that are queueing for a session would wait for its answer.
+        await to_thread.run_sync(self.state.generations.close)
         self.state.closing.set()
         await super().shutdown(sockets)
 
