@@ -205,9 +205,9 @@ def save(fitted: dict[str, Network]) -> None:
 
 
 def main(folder: Path, embedder: Embedder) -> None:
-    everything = list(probes(folder, embedder))
     if not any(folder.glob("*.jsonl.gz")):
         raise SystemExit(f"{folder} holds no *.jsonl.gz files.")
+    everything = list(probes(folder, embedder))
     fitted = {}
     for name, used in (("meaning", embedder), ("words", None)):
         examples = [example(p, used) for p in everything if used or not p.wordless]

@@ -48,6 +48,7 @@ class Probe:
 
 
 def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
+    long_chats: list[tuple[list[Message], list[Probe]]] = []
     for language in ("en", "zh"):
         yield from _manuals(language, embedder, random.Random(language))
     for path in sorted(folder.glob("*.jsonl.gz")):
@@ -80,10 +81,14 @@ def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
             yield from _days(blank, entries, chance)
             if len(labelled) > 1:
                 yield from _replies(blank, entries, chance)
+            if len(labelled) > 20:
+                long_chats.append((case["history"], some[:12]))
             if len(labelled) > 20 and language == "en":
                 yield from _articles(blank, entries, embedder, chance)
             if len(labelled) > 50:
                 yield from _documents(some, entries, language, embedder, chance)
+    for chats in (long_chats, long_chats[::3], long_chats[2::4]):
+        yield from _joined(chats, embedder, random.Random(len(chats)))
 
 
 _split = cache(split)
@@ -113,6 +118,22 @@ def _short_chat(probe: Probe, chance: random.Random) -> Probe:
     anchors = [slot for slot, _ in sorted(probe.need)] + [chance.randrange(len(slots))]
     near = np.abs(slots[:, None] - anchors[: len(anchors) - (reach == 1)]).min(axis=1) <= reach
     return replace(probe, variation="short chat", scope=Scope(probe.scope.index, slots[near]))
+
+
+def _joined(
+    chats: list[tuple[list[Message], list[Probe]]], embedder: Embedder, chance: random.Random
+) -> Iterator[Probe]:
+    """Chats end to end. Among thousands of turns, something matches any question by chance."""
+    entries = [_entry(message) for history, _ in chats for message in history]
+    scope, first = _scope(entries, embedder), 0
+    for history, labelled in chats:
+        for probe in labelled:
+            need = frozenset((first + slot, passage) for slot, passage in probe.need)
+            yield replace(probe, scope=scope, need=need, variation="long chat")
+        blank = replace(labelled[0], scope=scope, need=frozenset())
+        for probe in _unrelated(blank, _language(history), 16, chance):
+            yield replace(probe, variation="unrelated, long chat")
+        first += len(history)
 
 
 def _unrelated(blank: Probe, language: str, count: int, chance: random.Random) -> Iterator[Probe]:

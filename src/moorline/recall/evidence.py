@@ -12,13 +12,13 @@ from moorline.recall.matching import Match, gist, ongoing_terms, wanted_terms
 from moorline.recall.view import View
 from moorline.text.embedding import Vectors
 
-SHORTLIST = 256
 REACH = 6
 """How many neighbours on each side a window holds. Row `REACH` is the passage itself."""
 LEADERS = 3
 
 _OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
 _SAMPLE = 128
+_SHORTLIST, _LONG_SHORTLIST, _LONG_VIEW = 256, 384, 2000
 
 Features: TypeAlias = dict[str, NDArray[Any] | float]
 
@@ -90,7 +90,8 @@ class Evidence:
 
     def _shortlist(self) -> Ints:
         view = self.view
-        if view.size <= SHORTLIST:
+        size = _LONG_SHORTLIST if view.size > _LONG_VIEW else _SHORTLIST
+        if view.size <= size:
             return np.arange(view.size)
         lent = np.zeros(view.size, np.float32)
         for step, forward, back in ((1, 0.7, 0.5), (2, 0.6, 0.4), (3, 0.5, 0), (4, 0.5, 0)):
@@ -105,7 +106,7 @@ class Evidence:
         scores += 0.15 * (view.voice != Voice.REPLY)
         # Among equals the newest win.
         scores = scores + np.linspace(0, 1e-4, view.size)
-        return np.sort(np.argpartition(-scores, SHORTLIST)[:SHORTLIST])
+        return np.sort(np.argpartition(-scores, size)[:size])
 
 
 def place(values: Floats) -> Floats:

@@ -67,7 +67,8 @@ def _telling(direction: Vectors, sample: Vectors) -> Vectors:
     """`direction` with what the history often varies along played down, as BM25 does with words."""
     ridge = _COMMON_VARIANCE * (len(sample) + 20)
     # Conjugate gradients for (1 + covariance / ridge) x = direction. LAPACK would use threads.
-    solution, residual, step = np.zeros_like(direction), direction, direction
+    solution, residual = np.zeros_like(direction), direction
+    step: Floats = direction
     for _ in range(_STEPS):
         left = residual @ residual + _TINY
         pushed = step + (sample @ step) @ sample / ridge

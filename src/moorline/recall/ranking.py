@@ -20,7 +20,7 @@ from moorline.text.terms import terms, words
 
 @dataclass(slots=True)
 class Hit:
-    """A passage. `score` is the probability that it is needed, `value` the order to pack in."""
+    """A passage. `score` is roughly the chance that it is needed, `value` the order to pack in."""
 
     scope: int
     slot: int
@@ -40,7 +40,8 @@ def rank(
 ) -> list[Hit]:
     """The passages within `scopes` that bear most on `query`, best first by `value`.
 
-    The first scope is the conversation that the query continues.
+    The first scope is the conversation that the query continues. `embedder` is not used: a
+    passage that has no vectors yet is judged by its words.
     """
     view = View(scopes, 0 if query.vector is None else len(query.vector))
     if not view.size:
@@ -86,6 +87,7 @@ class _Reasons:
             f"shares words: {', '.join(shared[:4])}": bool(shared),
             "close in meaning": self._embedded[at] and feature("best piece") > 0.35,
             "next to a match": max(beside, feature("words shortly before")) > 0.6,
+            "on the subject at hand": feature("ongoing") > 0.6,
             "said by someone named": feature("named speaker") > 0,
             "from the time named": max(feature("said then"), feature("tells of then")) > 0.4,
             "a stated preference or rule": feature("user") and feature("says stance"),

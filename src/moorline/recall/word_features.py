@@ -114,7 +114,7 @@ def _kind(evidence: Evidence) -> Features:
         "material": ~chat,
         # A document's passages are as long as the splitter made them, which says nothing.
         "size": np.where(chat, np.log(view.tokens[chosen].clip(2, 600)), 4),
-        "history": float(np.log(min(view.size, 600))),
+        "history": float(np.log(view.size)),
         # Naming someone who seldom speaks says more than naming one of two.
         "named speaker": spoken * -np.log(max(evidence.spoken.mean(), 0.01)),
         "other speaker": ~spoken & chat & bool(evidence.names),
