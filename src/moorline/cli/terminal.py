@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -60,16 +61,18 @@ def say_table(
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in columns:
+    cells = [[f"{c:,}" if isinstance(c, int) else one_line(str(c)) for c in row] for row in rows]
+    # A narrow terminal has no room for a column with nothing in it.
+    used = [any(column) for column in zip(*cells, strict=True)] if cells else [True] * len(columns)
+    for column in compress(columns, used):
         table.add_column(
             one_line(column.removeprefix(">")),
             justify="right" if column.startswith(">") else "left",
             overflow="fold",
             no_wrap=column == "Id",
         )
-    for number, row in enumerate(rows):
-        cells = (f"{cell:,}" if isinstance(cell, int) else one_line(str(cell)) for cell in row)
-        table.add_row(*cells, style=styles[number] if styles else None)
+    for number, row in enumerate(cells):
+        table.add_row(*compress(row, used), style=styles[number] if styles else None)
     console().print(table)
 
 

@@ -40,7 +40,7 @@ def show_trace(trace: Mapping[str, Any]) -> None:
             short(item["node"]),
             item["layer"] if item["included"] else "left out",
             item["tokens"],
-            "" if item["score"] is None else f"{item['score']:.2f}",
+            "" if item["score"] is None else f"{item['score']:.3f}",
             one_line(f"{item['source']}: {item['preview']}".removesuffix(": "), _TRACE_PREVIEW),
             item["why"],
         ]
