@@ -67,7 +67,8 @@ def _telling(direction: Vectors, sample: Vectors) -> Vectors:
     """`direction` with what the history often varies along played down, as BM25 does with words."""
     ridge = _COMMON_VARIANCE * (len(sample) + 20)
     # Conjugate gradients for (1 + covariance / ridge) x = direction. LAPACK would use threads.
-    solution, residual = np.zeros_like(direction), direction
+    solution: Floats = np.zeros_like(direction)
+    residual: Floats = direction
     step: Floats = direction
     for _ in range(_STEPS):
         left = residual @ residual + _TINY
@@ -75,7 +76,7 @@ def _telling(direction: Vectors, sample: Vectors) -> Vectors:
         stride = left / (step @ pushed + _TINY)
         solution, residual = solution + stride * step, residual - stride * pushed
         step = residual + (residual @ residual / left) * step
-    return unit(solution)
+    return unit(solution.astype(np.float32))
 
 
 def _neighbourhood(evidence: Evidence) -> Features:
