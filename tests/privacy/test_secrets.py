@@ -8,8 +8,10 @@ import pytest
 
 from moorline import Policy
 from moorline.formats import FORMATS, Upload, export, import_files
+from moorline.graph.node import new_id
 from moorline.server.running import Server
 from moorline.store.tokens import make_token
+from moorline.text.redaction import find_sensitive
 from tests.crashes import hashed
 from tests.prompts import small_talk, text
 from tests.upstream import Reply, call
@@ -78,6 +80,11 @@ def test_every_field_is_sealed_and_comes_back(open_engine, upstream, found):
     assert again.prompt(reply.id).messages == upstream.requests[-1].messages
     assert again.captures()[0]["request"]["messages"] == upstream.requests[-1].messages
     assert again.search(first.content[6:17])[0].node.id == first.id
+
+
+def test_an_id_is_never_taken_for_a_sensitive_value(monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda size: "13812345678abcdef"[: 2 * size])
+    assert "13812345678" in new_id() and not find_sensitive(new_id())
 
 
 def test_disguised_values_are_sealed(chat, found):

@@ -26,7 +26,8 @@ ROOT: Final = "root"
 
 
 def new_id() -> str:
-    return secrets.token_hex(8)
+    # A letter at each end, so that a run of digits is never taken for a phone number and masked.
+    return f"{secrets.choice('abcdef')}{secrets.token_hex(7)}{secrets.choice('abcdef')}"
 
 
 @dataclass(frozen=True, slots=True)
