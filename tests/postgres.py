@@ -19,7 +19,7 @@ _START_SECONDS = 60
 def programs():
     """The folder that holds `initdb`, if any. Debian keeps it off the PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    found = shutil.which("initdb") or (debian and debian[-1])
+    found = debian[-1] if debian else shutil.which("initdb")
     return Path(found).resolve().parent if found else None
 
 
@@ -27,9 +27,12 @@ class Postgres:
     def __init__(self, *, durable=False):
         """Unless it is `durable` it never waits for the disk, which only a power cut would show."""
         # Not under pytest's folders: they are closed to other users, and too long for a socket.
-        self.folder = Path(tempfile.mkdtemp(prefix="moorline-pg-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="moorline-pg-", dir="/tmp"))
         self.data, self.log = self.folder / "data", self.folder / "server.log"
-        self._settings = ["listen_addresses=", f"fsync={'on' if durable else 'off'}"]
+        self._settings = [
+            "listen_addresses=",
+            *(() if durable else ("fsync=off", "autovacuum=off")),
+        ]
         self._numbers = itertools.count()
         self._spare = []
         self._process = None

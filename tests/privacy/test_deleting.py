@@ -3,6 +3,8 @@
 import random
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -30,6 +32,7 @@ def left(found):
 
 @pytest.mark.parametrize("what", ["nodes", "session", "owner"])
 def test_nothing_is_left(open_engine, upstream, left, what):
+    # With nothing sealed, so that the search also sees into captures.
     engine = open_engine(upstream=upstream.url, model="mock", embedder=hashed, redact=False)
     engine.session("other").add("user", "bystander")
     chat = engine.session("chat", owner="ann")
@@ -57,6 +60,22 @@ def test_nothing_is_left(open_engine, upstream, left, what):
     engine.wait()
     engine.close()
     assert left("bystander", *WORDS) == ["bystander"]
+
+
+def test_busy_readers_do_not_delay_it(chat, open_engine, left):
+    def read(session):
+        while not stop.is_set():
+            session.nodes()
+
+    stop, node = threading.Event(), chat.add("user", "zanzibar")
+    with ThreadPoolExecutor() as pool:
+        reads = pool.map(read, [open_engine().session("chat") for _ in range(2)])
+        try:
+            chat.delete(node.id)
+        finally:
+            stop.set()
+        list(reads)
+    assert left("zanzibar") == []
 
 
 def test_a_long_reader_only_delays_it(open_engine, db, left, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from moorline.errors import ConflictError, InvalidInputError, StoreError
-from moorline.store import backups
+from moorline.store import backups, copying
 from moorline.store.schema import metadata
 from tests.crashes import hashed
 from tests.prompts import text
@@ -24,7 +24,7 @@ def file(tmp_path):
 
 @pytest.fixture
 def elsewhere(tmp_path):
-    return str(tmp_path / "elsewhere" / "store.db")
+    return str(tmp_path / "else where? 100%41 #" / "店.db")
 
 
 def rows(engine):
@@ -43,6 +43,18 @@ def test_every_row_and_the_key_are_moved(open_engine, upstream, db, elsewhere):
     moved = open_engine(**options)
     assert rows(moved) == rows(original) and all(rows(moved).values())
     assert account_of(moved) == account_of(original)
+
+
+def test_a_move_that_misses_a_write_says_so(open_engine, db, elsewhere, monkeypatch):
+    def copy(source, target):
+        monkeypatch.undo()
+        chat.add("user", "Too late.")
+        return copying.copy(source, target)
+
+    chat = open_engine(elsewhere).session("chat")
+    monkeypatch.setattr(copying, "copy", copy)
+    with pytest.raises(ConflictError, match="incomplete"):
+        backups.move(elsewhere, db)
 
 
 def test_a_backup_of_a_busy_store_is_one_moment_of_it(open_engine, db, file, elsewhere):

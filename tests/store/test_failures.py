@@ -61,7 +61,7 @@ def test_a_lock_held_by_another_program(open_engine, db, monkeypatch):
     open_engine()
     monkeypatch.setattr(database, "LOCK_SECONDS", 0.2)
     chat = open_engine().session("chat")
-    fails_and_recovers(chat, locked(), "keeps it locked")
+    fails_and_recovers(chat, locked(), "locked by another program")
 
 
 @pytest.mark.postgresql

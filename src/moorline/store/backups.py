@@ -79,7 +79,16 @@ def move(db: str, to: str, *, key: str | None = None) -> Copied:
         if source.url == database_url(to):
             raise InvalidInputError("a store cannot be moved to where it is")
         upgrade(source)
-        return _transfer(source, to, key, replace=False)
+        with source.read() as connection:
+            before = copying.writes(connection)
+        copied = _transfer(source, to, key, replace=False)
+        with source.read() as connection:
+            if copying.writes(connection) != before:
+                raise ConflictError(
+                    f"{source} was written to meanwhile, so the copy is incomplete. Stop what "
+                    "uses it, then run `moorline backup` on it and `moorline restore --replace`"
+                )
+        return copied
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, func, select, update
 
 from moorline.store import erasures
-from moorline.store.schema import leases, metadata, nodes, sessions
+from moorline.store.schema import metadata, nodes, sessions
 
 _ROWS_AT_ONCE = 500
 # These describe the processes and the files of one database, and mean nothing in another.
-_LOCAL = (leases.name, "erasures")
+_LOCAL = ("leases", "erasures")
 _TABLES = [table for table in metadata.sorted_tables if table.name not in _LOCAL]
 
 
@@ -31,6 +31,11 @@ def contents(connection: Connection) -> Contents:
         connection.execute(count.select_from(sessions)).scalar_one(),
         connection.execute(living).scalar_one(),
     )
+
+
+def writes(connection: Connection) -> object:
+    """Differs after any write to a session."""
+    return tuple(connection.execute(select(func.count(), func.sum(sessions.c.version))).one())
 
 
 def copy(source: Connection, target: Connection) -> Contents:

@@ -22,7 +22,7 @@ _KEPT_CONNECTIONS, _EXTRA_CONNECTIONS = 20, 10
 _SCHEMA_LOCK = 0x6D6F6F72
 
 _FULL = "the disk is full. Free some space and try again; nothing already stored is lost"
-_LOCKED = "another program keeps it locked. Try again when that has finished"
+_LOCKED = "the database is locked by another program. Try again when that has finished"
 _DAMAGED = (
     "it is damaged, or is not a Moorline store. `moorline restore --replace` puts a backup there"
 )
