@@ -28,8 +28,9 @@ def db(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def address(db, upstream):
-    # With words alone, a prompt does not depend on how far background embedding has come.
-    with serving(db, upstream=upstream.url, model="mock", embedder="none") as url:
+    # With words alone and no background work, nothing changes unless a test changes it.
+    settings = {"upstream": upstream.url, "model": "mock", "embedder": "none", "background": False}
+    with serving(db, **settings) as url:
         yield url
 
 

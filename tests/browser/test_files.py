@@ -48,10 +48,10 @@ def test_dropped_files_each_get_a_report_and_chats_are_offered_a_project(canvas,
 def test_a_citation_leads_to_its_passage(canvas, chat, upstream):
     chat.add_document("handbook.md", handbook())
     question = "Where is diesel sold?"
-    items = chat.context(question, budget=400).trace.items
-    number = max(items, key=lambda item: item.score or 0).citation
+    items = chat.context(question, budget=1500).trace.items
+    number = max(items, key=lambda item: (item.included, item.score or 0)).citation
     upstream.script(f"At the south pontoon [{number}], not at pier [77].")
-    chat.ask(question, budget=400)
+    chat.ask(question, budget=1500)
     canvas.open(chat)
     expect(canvas.thread.locator(".citation")).to_have_text([str(number)])
     canvas.button(f"Source {number}").click()
@@ -87,3 +87,19 @@ def test_one_thread_or_every_branch_is_exported(canvas, chat):
     thread, whole = exported("Markdown"), exported("Moorline JSON (lossless)")
     assert ("Clove hitch." in thread, "Bowline." in thread) == (True, False)
     assert ("Clove hitch." in whole, "Bowline." in whole) == (True, True)
+
+
+def test_files_go_into_a_knowledge_base_that_the_session_then_reads(canvas, chat):
+    canvas.open(chat)
+    canvas.button("Add").click()
+    canvas.page.get_by_role("menuitem", name="knowledge base").click()
+    with canvas.page.expect_file_chooser() as chooser:
+        canvas.answer("Name", "wiki")
+    text = b"Diesel is sold at the south pontoon."
+    chooser.value.set_files({"name": "fuel.txt", "mimeType": "text/plain", "buffer": text})
+    expect(canvas.page.get_by_role("region", name="Files")).to_contain_text("1 document")
+    canvas.composer.fill("Where is diesel sold?")
+    canvas.tab("Prompt").click()
+    canvas.page.get_by_role("region", name="Recall").get_by_text("fuel.txt").click()
+    expect(canvas.page.locator(".reader")).to_contain_text("south pontoon")
+    assert not chat.nodes()

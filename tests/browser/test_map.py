@@ -155,7 +155,8 @@ def test_outline_folds_zoom_and_the_way_back(canvas, chat):
     canvas.button("Unfold all").click()
     canvas.button("Fit the map").click()
     expect(canvas.map).to_have_attribute("data-detail", "far")
-    assert canvas.page.locator(".card").count() <= 1  # Only the selected one.
+    canvas.button("Clear the selection").click()
+    expect(canvas.page.locator(".card")).to_have_count(0)
     canvas.map.hover()
     canvas.page.mouse.wheel(0, 5000)
     expect(canvas.page.get_by_role("img", name="Minimap")).to_be_visible()
@@ -175,3 +176,29 @@ def test_material_shows_while_any_lane_it_belongs_to_is_open(canvas, chat):
     expect(canvas.card("Shared budget")).to_be_visible()
     lanes.first.click()
     expect(canvas.card("Shared budget")).to_have_count(0)
+
+
+def test_a_conversation_with_many_regenerations_stays_one_straight_line(canvas, chat):
+    for number in range(3):
+        question, _ = talk(chat, f"Question {number}", f"Discarded {number}")
+        chat.add("assistant", f"Kept {number}", parent=question.id)
+    canvas.open(chat)
+    line = ("Question 0", "Kept 0", "Question 1", "Kept 1", "Question 2")
+    assert len({canvas.box(text)["x"] for text in line}) == 1
+    assert canvas.box("Discarded 0")["x"] > canvas.box("Kept 0")["x"]
+
+
+def test_a_box_selects_cards_and_they_move_together(canvas, chat):
+    nodes = talk(chat, "Alpha", "Bravo", "Charlie", "Delta")
+    canvas.open(chat)
+    mouse, box = canvas.page.mouse, canvas.box("Bravo")
+    canvas.page.keyboard.down("Shift")
+    mouse.move(box["x"] - 60, box["y"] + 5)
+    mouse.down()
+    mouse.move(*canvas.centre(canvas.card("Charlie")), steps=4)
+    mouse.up()
+    canvas.page.keyboard.up("Shift")
+    expect(canvas.selection).to_contain_text("2 selected")
+    with canvas.saving():
+        canvas.drag(canvas.card("Bravo"), to=(box["x"] + 400, box["y"]))
+    assert [bool(chat.node(node.id).position) for node in nodes] == [False, True, True, False]

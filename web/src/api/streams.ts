@@ -28,8 +28,8 @@ async function* events<Event>(request: Request): AsyncGenerator<Event> {
 export const generationEvents = (session: string, id: string) =>
   events<GenerationEvent>(new Request(`/api/sessions/${session}/generations/${id}/events`));
 
-export function importEvents(session: string, file: File) {
-  const query = new URLSearchParams({ filename: file.name, session });
+export function importEvents(into: { session: string } | { knowledge: string }, file: File) {
+  const query = new URLSearchParams({ filename: file.name, ...into });
   const headers = { "Content-Type": "application/octet-stream" };
   const request = new Request(`/api/import?${query}`, { method: "POST", headers, body: file });
   return events<ImportEvent>(request);

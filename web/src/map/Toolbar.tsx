@@ -2,6 +2,7 @@ import {
   ChevronsDownUp,
   ChevronsUpDown,
   LayoutGrid,
+  Library,
   LocateFixed,
   Maximize,
   Minus,
@@ -10,11 +11,12 @@ import {
   Undo2,
   Upload,
 } from "lucide-react";
+import { api } from "../api/client";
 import { materials } from "../api/types";
 import { t } from "../i18n";
 import { roleName } from "../i18n/names";
 import { layoutOf, select, useCanvas } from "../state/canvas";
-import { openDialog } from "../state/dialogs";
+import { inquire, openDialog } from "../state/dialogs";
 import { tidy } from "../state/edits";
 import { redo, undo, useHistory } from "../state/history";
 import { reveal } from "../state/navigation";
@@ -25,6 +27,18 @@ import { ROLE_ICONS } from "../ui/RoleIcon";
 import { bringIntoView, fitAll, useCamera, zoomBy } from "./camera";
 import { foldAll, unfoldAll } from "./folds";
 import { overlap } from "./geometry";
+
+async function addToKnowledge() {
+  const { items } = await api.knowledge();
+  inquire({
+    title: t("Knowledge bases"),
+    warning: t("Any conversation can read a knowledge base. This one will."),
+    label: t("Name"),
+    action: t("Choose files"),
+    options: items.map((base) => base.name),
+    answer: chooseFiles,
+  });
+}
 
 export function Toolbar() {
   const { done, undone } = useHistory();
@@ -47,7 +61,8 @@ export function Toolbar() {
             label: roleName(kind),
             run: () => openDialog({ name: "add", kind }),
           })),
-          { icon: Upload, label: t("Files…"), run: chooseFiles },
+          { icon: Upload, label: t("Files…"), run: () => chooseFiles() },
+          { icon: Library, label: t("Files for a knowledge base…"), run: addToKnowledge },
         ]}
       />
       <hr />

@@ -6,12 +6,12 @@ import type { Folding } from "./layout";
 const MANY_TOPICS = 8;
 const LATEST_TOPICS = 2;
 
-export function initialFolds(tree: Tree, focus: string): Folding {
+export function initialFolds(tree: Tree, focus: string, before: number): Folding {
   const old = tree.topics.length > MANY_TOPICS ? tree.topics.slice(0, -LATEST_TOPICS) : [];
   const [current] = withTrunks(tree.laneOf.get(focus));
   const folded = new Set(old.filter((lane) => lane !== current).map((lane) => lane.id));
-  const newest = [...tree.nodes.values()].at(-1);
-  return { folded, expanded: new Set(), before: (newest?.seq ?? 0) + 1 };
+
+  return { folded, expanded: new Set(), before };
 }
 
 /** The folding under which a node has a card of its own. */

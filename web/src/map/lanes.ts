@@ -27,7 +27,25 @@ export interface Tree {
   linked: Set<string>;
 }
 
-export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[]): Tree {
+/**
+ * At a fork, the reply that led to most carries on in the lane, so that a chat with many edits
+ * stays one straight line. Only nodes older than `before` count, so open lanes never swap.
+ */
+function heirsIn(nodes: Map<string, NodeBrief>, before: number): Map<string, NodeBrief> {
+  const sizes = new Map<string, number>();
+  const heirs = new Map<string, NodeBrief>();
+  const sizeOf = (id = ROOT) => sizes.get(id) ?? 0;
+  for (const node of [...nodes.values()].reverse()) {
+    if (!node.parent || node.seq >= before) continue;
+    sizes.set(node.parent, sizeOf(node.parent) + sizeOf(node.id) + 1);
+    // A named branch keeps its own lane.
+    if (node.title || node.shift) continue;
+    if (sizeOf(node.id) >= sizeOf(heirs.get(node.parent)?.id)) heirs.set(node.parent, node);
+  }
+  return heirs;
+}
+
+export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[], before: number): Tree {
   const tree: Tree = {
     nodes,
     topics: [],
@@ -36,6 +54,7 @@ export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[]): Tree {
     material: new Map(),
     linked: new Set(edges.flatMap((edge) => [edge.source, edge.target])),
   };
+  const heirs = heirsIn(nodes, before);
   const lanesByTopic = new Map<string, Lane[]>();
   for (const node of nodes.values()) {
     if (node.kind !== "message") {
@@ -44,11 +63,9 @@ export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[]): Tree {
     }
     const above = tree.laneOf.get(node.parent ?? ROOT);
     const topic = node.shift?.topic ?? above?.topic ?? node.id;
-    let lane = laneToContinue(
-      tree,
-      node,
-      topic === above?.topic ? [above] : lanesByTopic.get(topic),
-    );
+    const isHeir = (heirs.get(node.parent ?? ROOT) ?? node) === node;
+    const own = above && isHeir ? [above] : [];
+    let lane = laneToContinue(tree, node, topic === above?.topic ? own : lanesByTopic.get(topic));
     if (!lane) {
       lane = { id: node.id, topic, messages: [], forks: [] };
       lane.trunk = topic === above?.topic ? above : lanesByTopic.get(topic)?.[0];
@@ -92,7 +109,11 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
 /** A lane and all that fork from it, each followed by its own forks. */
 export const withForks = (lane: Lane): Lane[] => [lane, ...lane.forks.flatMap(withForks)];
 
-export const withTrunks = (lane?: Lane): Lane[] => (lane ? [...withTrunks(lane.trunk), lane] : []);
+export function withTrunks(lane?: Lane): Lane[] {
+  const lanes: Lane[] = [];
+  for (let next = lane; next; next = next.trunk) lanes.push(next);
+  return lanes.reverse();
+}
 
 /** The newest message at or below `id`. */
 export function latestUnder({ children }: Tree, id: string): string {

@@ -1,4 +1,6 @@
-import { Component, lazy, memo, type ReactNode, Suspense } from "react";
+import { Component, lazy, memo, type ReactNode, Suspense, useState } from "react";
+import { t } from "../i18n";
+import { Button } from "../ui/Button";
 
 export interface MarkdownProps {
   text: string;
@@ -13,7 +15,7 @@ const LONGEST = 60_000;
 const Renderer = lazy(() => import("./Renderer"));
 
 export const Markdown = memo((props: MarkdownProps) => {
-  const verbatim = <p className="verbatim">{props.text}</p>;
+  const verbatim = <Verbatim text={props.text} />;
   return (
     <div className="prose">
       {props.text.length > LONGEST ? (
@@ -28,6 +30,20 @@ export const Markdown = memo((props: MarkdownProps) => {
     </div>
   );
 });
+
+function Verbatim({ text }: { text: string }) {
+  const [shown, setShown] = useState(LONGEST);
+  return (
+    <>
+      <p className="verbatim">{text.slice(0, shown)}</p>
+      {text.length > shown && (
+        <Button tone="outline" onClick={() => setShown(2 * shown)}>
+          {t("Show more")}
+        </Button>
+      )}
+    </>
+  );
+}
 
 /** Text that the parser cannot take, such as thousands of nested quotes, costs only its styling. */
 class Guard extends Component<{ fallback: ReactNode; children: ReactNode }> {

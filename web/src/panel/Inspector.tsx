@@ -1,6 +1,6 @@
 import { ArrowLeft, Copy } from "lucide-react";
 import { useState } from "react";
-import type { Prompt, Trace, TraceItem } from "../api/types";
+import type { Layer, Prompt, Trace, TraceItem } from "../api/types";
 import { formatNumber, t } from "../i18n";
 import { layerName, layers } from "../i18n/names";
 import { reason } from "../i18n/reasons";
@@ -115,7 +115,11 @@ function Group({ layer, title, tokens, items }: GroupProps) {
       </h3>
       <ul>
         {items.slice(0, whole ? undefined : ROWS).map((item) => (
-          <Piece key={`${item.node} ${item.spans} ${item.citation}`} item={item} />
+          <Piece
+            key={`${item.node} ${item.spans} ${item.citation}`}
+            item={item}
+            dropped={layer === "dropped"}
+          />
         ))}
       </ul>
       {!whole && items.length > ROWS && (
@@ -125,7 +129,7 @@ function Group({ layer, title, tokens, items }: GroupProps) {
   );
 }
 
-function Piece({ item }: { item: TraceItem }) {
+function Piece({ item, dropped }: { item: TraceItem; dropped: boolean }) {
   const node = useCanvas((canvas) => canvas.nodes.get(item.node ?? ""));
   const name = useItemName(item);
   const open = () => {
@@ -140,7 +144,11 @@ function Piece({ item }: { item: TraceItem }) {
           {item.citation ? `[${item.citation}] ` : ""}
           {name}
         </span>
-        <small>{reason(item.why)}</small>
+        <small>
+          {dropped
+            ? t("Would be in {layer}", { layer: layerName(item.layer as Layer) })
+            : reason(item.why)}
+        </small>
       </button>
       {node && !node.deleted && <StateButtons nodes={[node]} />}
       <small className="cost">{item.tokens ? formatNumber(item.tokens) : ""}</small>

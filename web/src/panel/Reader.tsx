@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { api } from "../api/client";
 import type { Node, Span } from "../api/types";
 import { formatTime, t } from "../i18n";
@@ -19,12 +19,20 @@ interface Props {
   session: string;
   node: string;
   spans?: Span[];
+  /** Words to mark, when they were searched for. */
+  find?: string;
 }
 
 /** One node in full: a note, a document, or the passage that an answer cited. */
-export function Reader({ session, node: id, spans }: Props) {
+export function Reader({ session, node: id, spans, find }: Props) {
   const brief = useCanvas((canvas) => canvas.nodes.get(id));
   const node = useFetched(() => api.node(session, id), [session, id, brief]);
+  // Spans count code points, where JavaScript's strings count UTF-16 units.
+  const points = useMemo(() => Array.from(node?.content ?? ""), [node]);
+  const marked = useMemo(
+    () => (find && node ? firstMatch(node.content, find) : spans),
+    [node, find, spans],
+  );
   if (!node) return <div className="scroller" />;
   return (
     <article className="scroller reader">
@@ -43,9 +51,13 @@ export function Reader({ session, node: id, spans }: Props) {
           .filter(Boolean)
           .join(" · ")}
       </small>
-      {node.deleted ? <p className="hint">{t("Deleted message")}</p> : <Coverage node={node} />}
-      {spans?.length ? (
-        <Marked text={node.content} spans={spans} />
+      {node.deleted ? (
+        <p className="hint">{t("Deleted message")}</p>
+      ) : (
+        <Coverage id={id} length={points.length} />
+      )}
+      {marked?.length ? (
+        <Marked points={points} spans={marked} />
       ) : (
         <Markdown text={node.kind === "code" ? fenced(node) : node.content} />
       )}
@@ -53,15 +65,21 @@ export function Reader({ session, node: id, spans }: Props) {
   );
 }
 
+function firstMatch(text: string, words: string): Span[] {
+  const index = text.toLowerCase().indexOf(words.toLowerCase());
+  const start = Array.from(text.slice(0, index)).length;
+  return index < 0 ? [] : [[start, start + Array.from(words).length]];
+}
+
 const fenced = ({ title, content }: Node) =>
   `~~~~~~${title?.match(/\.(\w+)$/)?.[1] ?? ""}\n${content}\n~~~~~~`;
 
 /** How much of this node the next message would carry, and which parts. */
-function Coverage({ node }: { node: Node }) {
+function Coverage({ id, length }: { id: string; length: number }) {
   const trace = usePreview((preview) => preview.context?.trace);
-  const items = trace?.items.filter((item) => item.included && item.node === node.id) ?? [];
+  const items = trace?.items.filter((item) => item.included && item.node === id) ?? [];
   if (!items.length) return null;
-  const length = Array.from(node.content).length;
+
   const spans = items.flatMap(({ spans }): Span[] => (spans?.length ? spans : [[0, length]]));
   const share = spans.reduce((sum, [start, end]) => sum + end - start, 0) / length;
   const percent = (part: number) => `${(100 * part) / length}%`;
@@ -77,14 +95,13 @@ function Coverage({ node }: { node: Node }) {
   );
 }
 
-function Marked({ text, spans }: { text: string; spans: Span[] }) {
+function Marked({ points, spans }: { points: string[]; spans: Span[] }) {
   const element = useRef<HTMLParagraphElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: new spans bring a new first mark
   useEffect(() => {
-    element.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
+    element.current?.querySelector("mark")?.scrollIntoView({ block: "start" });
   }, [spans]);
-  // Spans count code points, where JavaScript's strings count UTF-16 units.
-  const points = Array.from(text);
+
   const slice = (start: number, end: number) => points.slice(start, end).join("");
   const between = (start: number, end: number) =>
     end - start > 2 * SURROUNDINGS

@@ -5,7 +5,7 @@ import { t } from "../i18n";
 import { roleName } from "../i18n/names";
 import { laneLabel } from "../map/lanes";
 import { plain } from "../markdown/plain";
-import { openCanvas, sessionId, treeOf, useCanvas } from "../state/canvas";
+import { openCanvas, sessionId, show, treeOf, useCanvas } from "../state/canvas";
 import { closeDialog } from "../state/dialogs";
 import { goTo } from "../state/navigation";
 import { titleOf, useSessions } from "../state/sessions";
@@ -15,13 +15,15 @@ import { Tabs } from "../ui/Tabs";
 import { isEnter } from "../ui/text";
 import { useFetched, useSettled } from "../ui/useFetched";
 
-async function open({ session, node }: Hit) {
+async function open({ session, node }: Hit, find: string) {
   closeDialog();
   if (session !== sessionId()) {
     history.pushState(null, "", `#${session}`);
     await openCanvas(session);
   }
   goTo(node);
+  if (useCanvas.getState().nodes.get(node)?.kind !== "message")
+    show({ tab: "reader", session, node, find });
 }
 
 export function SearchDialog() {
@@ -43,13 +45,13 @@ export function SearchDialog() {
           placeholder={t("Words from any branch, note or document")}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
-          onKeyDown={(event) => isEnter(event) && hits?.[0] && open(hits[0])}
+          onKeyDown={(event) => isEnter(event) && hits?.[0] && open(hits[0], query)}
         />
         {hits?.length === 0 && <p className="hint">{t("Nothing matches.")}</p>}
         <ul className="hits" aria-label={t("Results")}>
           {hits?.map((hit) => (
             <li key={hit.node}>
-              <button type="button" onClick={() => open(hit)}>
+              <button type="button" onClick={() => open(hit, query)}>
                 <Whereabouts hit={hit} />
                 <Snippet text={plain(hit.snippet)} query={query} />
               </button>

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Folder, X } from "lucide-react";
 import type { FileReport } from "../api/types";
 import { t } from "../i18n";
+import { useCanvas } from "../state/canvas";
 import { reveal } from "../state/navigation";
 import { goToSession } from "../state/sessions";
 import { type Upload, useUploads } from "../state/uploads";
@@ -47,7 +48,8 @@ export function Uploads() {
 }
 
 function Row({ upload: { name, done, total, report, error } }: { upload: Upload }) {
-  const [session, node] = [report?.conversations && report.sessions[0], report?.nodes[0]];
+  const session = report?.conversations && report.sessions[0];
+  const node = useCanvas(({ nodes }) => report?.nodes.find((id) => nodes.has(id)));
   return (
     <li data-failed={Boolean(error)}>
       <header>

@@ -22,25 +22,39 @@ const NUDGE = 24;
 
 export function useShortcuts() {
   useEffect(() => {
+    // A click on plain text focuses nothing, yet the keys then belong to that part of the page.
+    let clicked = document.body;
+    const onPointerDown = (event: PointerEvent) => {
+      clicked = event.target as HTMLElement;
+    };
     const onKeyDown = (event: KeyboardEvent) => {
-      const action = !event.isComposing && !event.defaultPrevented && actionFor(event);
+      if (
+        event.key === "Escape" ||
+        !clicked.isConnected ||
+        clicked.closest("input, textarea, [popover]")
+      )
+        clicked = document.body;
+      const target = event.target === document.body ? clicked : (event.target as HTMLElement);
+      const action = !event.isComposing && !event.defaultPrevented && actionFor(event, target);
       if (!action) return;
       event.preventDefault();
       action();
     };
-    document.addEventListener("keydown", onKeyDown);
-    return () => document.removeEventListener("keydown", onKeyDown);
+    const listening = new AbortController();
+    document.addEventListener("keydown", onKeyDown, { signal: listening.signal });
+    document.addEventListener("pointerdown", onPointerDown, { signal: listening.signal });
+    return () => listening.abort();
   }, []);
 }
 
-function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
-  const target = event.target as HTMLElement;
+function actionFor(event: KeyboardEvent, target: HTMLElement): (() => unknown) | undefined {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const search = () => openDialog({ name: "search" });
   const withCommand = event.ctrlKey || event.metaKey;
   if (useDialog.getState().dialog || target.closest("[popover]") || event.altKey) return;
   if (withCommand && key === "k") return search;
-  if (target.closest("input, textarea")) return key === "Escape" ? () => target.blur() : undefined;
+  if (key === "Escape" && target.closest(".panel, .sidebar")) return () => target.blur();
+  if (target.closest("input, textarea")) return;
   if (withCommand) return { z: event.shiftKey ? redo : undo, y: redo }[key];
   const anywhere = { "/": search, "?": () => openDialog({ name: "help" }), c: focusComposer }[key];
   // Keys that change the map do nothing while the reader is in a side panel.

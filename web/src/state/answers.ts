@@ -6,7 +6,7 @@ import { ROOT } from "../map/lanes";
 import { refresh, sessionId, setFocus, show, useCanvas } from "./canvas";
 import { openDialog } from "./dialogs";
 import { currentDraft, useDraft } from "./draft";
-import { messageOf } from "./notices";
+import { messageOf, notify } from "./notices";
 import { useSessions } from "./sessions";
 
 /** An answer on its way, or one that failed. The server writes it; the page only watches. */
@@ -35,8 +35,12 @@ async function watch(session: string, { id, question }: Generation) {
         continue;
       }
       await refresh();
-      if (event.type === "error") return update({ id, text: "", error: event.message });
       const { focus, nodes } = useCanvas.getState();
+      if (event.type === "error") {
+        // The thread may have moved on to the part that arrived, where the error would not show.
+        if (focus !== question) notify({ text: event.message, failed: true });
+        return update({ id, text: "", error: event.message });
+      }
       if (event.node && focus === question && nodes.has(event.node)) setFocus(event.node);
     }
     update();
@@ -77,11 +81,12 @@ export async function send() {
   const session = sessionId();
   const draft = currentDraft();
   const { text, links, topic } = useDraft.getState();
-  useDraft.setState({ text: "", links: [], topic: null });
+  useDraft.setState({ text: "", links: [], topic: null, sending: true });
   let sent = false;
   try {
     sent = await ask(draft);
   } finally {
+    useDraft.setState({ sending: false });
     if (!sent && session !== sessionId()) sessionStorage.setItem(session, text);
     else if (!sent) useDraft.setState((since) => ({ text: text + since.text, links, topic }));
   }

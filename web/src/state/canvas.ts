@@ -10,7 +10,7 @@ import { coalesced, memoized, unlessSame } from "./helpers";
 export type View =
   | { tab: "thread" | "memory" }
   | { tab: "prompt"; answer?: string }
-  | { tab: "reader"; session: string; node: string; spans?: Span[] };
+  | { tab: "reader"; session: string; node: string; spans?: Span[]; find?: string };
 
 export interface Canvas {
   session: Session | null;
@@ -22,6 +22,8 @@ export interface Canvas {
   focus: string;
   selected: Set<string>;
   folding: Folding;
+  /** The `seq` that followed the last node when the session was opened. */
+  openedAt: number;
   view: View;
 }
 
@@ -34,6 +36,7 @@ const blank = (): Canvas => ({
   focus: ROOT,
   selected: new Set(),
   folding: { folded: new Set(), expanded: new Set(), before: 0 },
+  openedAt: 0,
   view: { tab: "thread" },
 });
 
@@ -47,7 +50,7 @@ const path = memoized((nodes: Canvas["nodes"], focus: string) => {
   return found.reverse();
 });
 
-export const treeOf = (canvas: Canvas) => tree(canvas.nodes, canvas.edges);
+export const treeOf = (canvas: Canvas) => tree(canvas.nodes, canvas.edges, canvas.openedAt);
 export const layoutOf = (canvas: Canvas) => layout(treeOf(canvas), canvas.folding);
 export const pathOf = (canvas: Canvas) => path(canvas.nodes, canvas.focus);
 
@@ -62,9 +65,10 @@ export async function openCanvas(id: string) {
   wanted = id;
   const changes = await api.changes(id, 0);
   if (wanted !== id) return;
-  const canvas = merged(blank(), changes);
+  const openedAt = changes.nodes.reduce((next, node) => Math.max(next, node.seq + 1), 0);
+  const canvas = merged({ ...blank(), openedAt }, changes);
   const focus = changes.generations[0]?.question ?? changes.session.head ?? ROOT;
-  useCanvas.setState({ ...canvas, focus, folding: initialFolds(treeOf(canvas), focus) });
+  useCanvas.setState({ ...canvas, focus, folding: initialFolds(treeOf(canvas), focus, openedAt) });
 }
 
 export function closeCanvas() {

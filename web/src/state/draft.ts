@@ -18,9 +18,17 @@ interface DraftState {
   /** Undefined leaves it to the server. */
   budget: number | undefined;
   tour: Tour | null;
+  sending: boolean;
 }
 
-const blank: DraftState = { text: "", links: [], topic: null, budget: undefined, tour: null };
+const blank: DraftState = {
+  text: "",
+  links: [],
+  topic: null,
+  budget: undefined,
+  tour: null,
+  sending: false,
+};
 
 export const useDraft = create<DraftState>(() => blank);
 

@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import { importEvents } from "../api/streams";
 import type { FileReport } from "../api/types";
-import { refresh, sessionId } from "./canvas";
+import { refresh, sessionId, useCanvas } from "./canvas";
 import { messageOf } from "./notices";
-import { createSession, listSessions } from "./sessions";
+import { createSession, listSessions, updateSessions } from "./sessions";
 
 export interface Upload {
   key: number;
@@ -24,14 +24,17 @@ const update = (key: number, change: Partial<Upload>) =>
   }));
 
 /** One file at a time, each with its own outcome: a bad one does not hold back the rest. */
-export async function upload(files: File[]) {
+export async function upload(files: File[], knowledge?: string) {
   if (!files.length) return;
   const session = sessionId() || (await createSession()).id;
+  const bases = useCanvas.getState().session?.knowledge ?? [];
+  if (knowledge)
+    await updateSessions([session], { knowledge: [...new Set([...bases, knowledge])] });
   const queued = files.map((file) => ({ file, key: nextKey++, name: file.name }));
   useUploads.setState(({ uploads }) => ({ uploads: [...uploads, ...queued] }));
   for (const { file, key } of queued) {
     try {
-      for await (const event of importEvents(session, file)) {
+      for await (const event of importEvents(knowledge ? { knowledge } : { session }, file)) {
         if (event.type === "progress") update(key, { done: event.done, total: event.total });
         else update(key, { report: event.report, error: event.report.error });
       }
@@ -42,8 +45,8 @@ export async function upload(files: File[]) {
   }
 }
 
-export function chooseFiles() {
+export function chooseFiles(knowledge?: string) {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-  input.onchange = () => upload([...(input.files ?? [])]);
+  input.onchange = () => upload([...(input.files ?? [])], knowledge);
   input.click();
 }

@@ -1,5 +1,5 @@
 import { ArrowUp, FilePlus, Paperclip, Signpost, Square, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { t } from "../i18n";
 import { reason } from "../i18n/reasons";
 import { nameOf } from "../markdown/plain";
@@ -16,7 +16,11 @@ export function Composer() {
   const text = useDraft((draft) => draft.text);
   const focus = useCanvas((canvas) => canvas.focus);
   const running = useAnswers(({ [focus]: answer }) => (answer?.error ? undefined : answer?.id));
-  const canSend = text.trim() !== "" && !running;
+  const sending = useDraft((draft) => draft.sending);
+  const canSend = text.trim() !== "" && !running && !sending;
+  useEffect(() => {
+    if (!useCanvas.getState().nodes.size) focusComposer();
+  }, []);
   return (
     <div className="composer">
       {text ? <DriftOffer /> : <Suggestions />}
@@ -38,7 +42,7 @@ export function Composer() {
           }}
         />
         <footer>
-          <IconButton icon={FilePlus} label={t("Add files")} onClick={chooseFiles} />
+          <IconButton icon={FilePlus} label={t("Add files")} onClick={() => chooseFiles()} />
           <IconButton icon={Signpost} label={t("New topic")} onClick={() => setTopic("new")} />
           <BudgetSlider />
           {running ? (
@@ -77,7 +81,7 @@ function DriftOffer() {
   const { topic } = drift;
   return (
     <div className="offer" role="status">
-      <span>{t("This looks like a change of subject.")}</span>
+      <span>{t("A change of subject?")}</span>
       {drift.verdict === "back" && topic && (
         <Button tone="outline" onClick={() => setTopic(topic)}>
           <span>{t("Go back to “{topic}”", { topic: label ?? "" })}</span>

@@ -43,19 +43,21 @@ export const Message = memo(({ brief }: { brief: NodeBrief }) => {
 
 /** The parts of an OpenAI message that are not its text. */
 interface Extras {
+  name?: unknown;
   content?: string | { type?: string; text?: string }[] | null;
   reasoning_content?: unknown;
   tool_calls?: { function?: { name?: string; arguments?: unknown } }[];
 }
 
 function Body({ brief, node }: { brief: NodeBrief; node: Node }) {
-  const { content, reasoning_content: reasoning, tool_calls: calls } = node.message as Extras;
+  const { name, content, reasoning_content: reasoning, tool_calls: calls } = node.message as Extras;
   const media = Array.isArray(content) ? content.filter((part) => part.text === undefined) : [];
   if (node.role !== "user" && node.role !== "assistant") {
     return <Folded summary={roleName(node.role)} text={node.content} />;
   }
   return (
     <div className="body" title={node.role === "user" ? formatTime(node.at) : undefined}>
+      {typeof name === "string" && <small>{name}</small>}
       {typeof reasoning === "string" && reasoning && (
         <Folded summary={t("Reasoning")} text={reasoning} />
       )}
@@ -63,6 +65,11 @@ function Body({ brief, node }: { brief: NodeBrief; node: Node }) {
         <Markdown text={node.content} />
       ) : (
         <Answer brief={brief} node={node} />
+      )}
+      {node.locked && (
+        <p className="callout" data-tone="warning">
+          {t("Some values here are sealed, and their key is missing. Run “moorline doctor”.")}
+        </p>
       )}
       {media.length > 0 && (
         <small>{t("{n} attachment|{n} attachments", { n: media.length })}</small>

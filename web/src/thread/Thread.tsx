@@ -2,8 +2,9 @@ import { ArrowDown, ArrowDownToLine, ChevronsUp, GitBranch } from "lucide-react"
 import { Fragment, useState } from "react";
 import type { NodeBrief } from "../api/types";
 import { t } from "../i18n";
-import { laneLabel, latestUnder, ROOT, withTrunks } from "../map/lanes";
+import { laneLabel, ROOT, withTrunks } from "../map/lanes";
 import { plain } from "../markdown/plain";
+import { useAnswers } from "../state/answers";
 import { pathOf, treeOf, useCanvas } from "../state/canvas";
 import { followBranch, goToLatest, reveal } from "../state/navigation";
 import { Button, IconButton } from "../ui/Button";
@@ -104,7 +105,8 @@ function TopicDivider({ node, topic }: { node: NodeBrief; topic: string }) {
 function LaterMessages() {
   const tree = useCanvas(treeOf);
   const focus = useCanvas((canvas) => canvas.focus);
-  if (focus === ROOT || latestUnder(tree, focus) === focus) return null;
+  const answering = useAnswers((answers) => Boolean(answers[focus]));
+  if (answering || focus === ROOT || !tree.children.has(focus)) return null;
   return (
     <p className="hint">
       {t("A message sent now starts a branch here.")}
