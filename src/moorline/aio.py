@@ -2,24 +2,38 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Coroutine
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
+from moorline.assemble.context import Context
 from moorline.engine import Engine
+from moorline.errors import InvalidInputError
+from moorline.graph.node import Node
+from moorline.llm import Completion
 from moorline.memory.book import MemoryBook
 from moorline.session import Session
 from moorline.shelf import KnowledgeBase, Shelf
+from moorline.turns.queueing import Caller, awaiting
 from moorline.turns.streaming import ReplyStream
-from moorline.turns.turn import Reply
+from moorline.turns.turn import Reply, Turn
 
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 _Sync = TypeVar("_Sync")
+_Open = TypeVar("_Open", bound=Turn | ReplyStream)
+_Shelf = TypeVar("_Shelf", bound=Shelf)
 
 # Threads mostly wait for a model, so there are many more than asyncio's own pool has.
 _THREADS = 512
+
+
+def _submit(threads: Executor, call: Callable[[], _Result], caller: Caller) -> Future[_Result]:
+    context = copy_context()
+    context.run(awaiting.set, caller)
+    return threads.submit(context.run, call)
 
 
 class _Facade(Generic[_Sync]):
@@ -27,8 +41,13 @@ class _Facade(Generic[_Sync]):
         self.sync = sync
         self._threads = threads
 
-    def _run(self, call: Callable[[], _Result]) -> Awaitable[_Result]:
-        return asyncio.get_running_loop().run_in_executor(self._threads, call)
+    async def _run(self, call: Callable[[], _Result]) -> _Result:
+        caller = Caller(asyncio.current_task())
+        try:
+            return await asyncio.wrap_future(_submit(self._threads, call, caller))
+        except asyncio.CancelledError:
+            caller.gone.set_result(None)
+            raise
 
 
 def _awaited(
@@ -41,49 +60,84 @@ def _awaited(
     return run
 
 
-class AsyncReplyStream:
-    """`async for` gives the text. Leaving early, or being cancelled, stops the answer."""
+def _awaited_property(name: str) -> property:
+    return property(lambda self: self._run(partial(getattr, self.sync, name)))
 
-    def __init__(self, begin: Callable[[], ReplyStream]) -> None:
-        # A thread of its own: a turn belongs to the thread that reads it.
-        self._thread = ThreadPoolExecutor(1, "moorline-stream")
-        self._begun = self._thread.submit(begin)
+
+class _AsyncTurn(_Facade[Future[_Open]]):
+    """Begins at once on a thread, where it may have to queue. Being cancelled closes it."""
+
+    def __init__(self, begin: Callable[[], _Open], threads: Executor) -> None:
+        super().__init__(_submit(threads, begin, Caller(asyncio.current_task())), threads)
 
     @property
-    def reply(self) -> Reply | None:
-        return self._begun.result().reply if self._begun.done() else None
+    def question(self) -> Node:
+        return self._begun.question
 
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> str:
-        try:
-            step = self._thread.submit(lambda: next(self._begun.result(), None))
-            text = await asyncio.wrap_future(step)
-        except BaseException:
-            self._stop()
-            raise
-        if text is None:
-            raise StopAsyncIteration
-        return text
+    @property
+    def context(self) -> Context:
+        return self._begun.context
 
     async def __aenter__(self) -> Self:
+        await self._step(lambda begun: begun.__enter__())
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
     async def aclose(self) -> None:
-        self._stop()
-        await asyncio.wrap_future(self._thread.submit(lambda: None))
+        if self.sync.done():
+            await self._run(self._stop)
+        else:
+            self._stop()
+
+    @property
+    def _begun(self) -> _Open:
+        if not self.sync.done():
+            raise InvalidInputError("this turn has not begun yet; enter it with `async with`")
+        return self.sync.result()
+
+    async def _step(self, step: Callable[[_Open], _Result]) -> _Result:
+        try:
+            await asyncio.shield(asyncio.wrap_future(self.sync))
+            return await self._run(partial(step, self._begun))
+        except BaseException:
+            self._stop()
+            raise
 
     def _stop(self) -> None:
-        self._begun.add_done_callback(
+        self.sync.add_done_callback(
             lambda begun: None if begun.exception() else begun.result().close()
         )
 
 
-class _AsyncShelf(_Facade[_Sync]):
+class AsyncTurn(_AsyncTurn[Turn]):
+    async def finish(self, completion: Completion) -> Reply | None:
+        return await self._step(lambda turn: turn.finish(completion))
+
+
+class AsyncReplyStream(_AsyncTurn[ReplyStream]):
+    """`async for` gives the text. Leaving `async with`, or being cancelled, stops the answer."""
+
+    @property
+    def reply(self) -> Reply | None:
+        return self.sync.result().reply if self.sync.done() else None
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> str:
+        if (text := await self._step(lambda stream: next(stream, None))) is None:
+            raise StopAsyncIteration
+        return text
+
+
+class _AsyncShelf(_Facade[_Shelf]):
+    def __init__(self, sync: _Shelf, threads: Executor) -> None:
+        super().__init__(sync, threads)
+        self.id, self.name = sync.id, sync.name
+
+    info = _awaited_property("info")
     nodes = _awaited(Shelf.nodes)
     node = _awaited(Shelf.node)
     edges = _awaited(Shelf.edges)
@@ -98,6 +152,7 @@ class _AsyncShelf(_Facade[_Sync]):
     delete = _awaited(Shelf.delete)
     restore = _awaited(Shelf.restore)
     add_document = _awaited(Shelf.add_document)
+    put_document = _awaited(Shelf.put_document)
     add_files = _awaited(Shelf.add_files)
 
 
@@ -106,6 +161,9 @@ class AsyncKnowledgeBase(_AsyncShelf[KnowledgeBase]):
 
 
 class AsyncMemoryBook(_Facade[MemoryBook]):
+    task = _awaited_property("task")
+    task_at = _awaited(MemoryBook.task_at)
+    all = _awaited(MemoryBook.all)
     set_task = _awaited(MemoryBook.set_task)
     facts = _awaited(MemoryBook.facts)
     add = _awaited(MemoryBook.add)
@@ -116,6 +174,8 @@ class AsyncMemoryBook(_Facade[MemoryBook]):
 
 
 class AsyncSession(_AsyncShelf[Session]):
+    status = _awaited_property("status")
+    title = _awaited_property("title")
     add = _awaited(Session.add)
     extend = _awaited(Session.extend)
     context = _awaited(Session.context)
@@ -124,6 +184,7 @@ class AsyncSession(_AsyncShelf[Session]):
     prompt = _awaited(Session.prompt)
     path = _awaited(Session.path)
     topics = _awaited(Session.topics)
+    name_topic = _awaited(Session.name_topic)
     new_topic = _awaited(Session.new_topic)
     same_topic = _awaited(Session.same_topic)
     update = _awaited(Session.update)
@@ -136,7 +197,11 @@ class AsyncSession(_AsyncShelf[Session]):
 
     def stream(self, *args: Any, **kwargs: Any) -> AsyncReplyStream:
         """Takes the arguments of `Session.stream`."""
-        return AsyncReplyStream(partial(self.sync.stream, *args, **kwargs))
+        return AsyncReplyStream(partial(self.sync.stream, *args, **kwargs), self._threads)
+
+    def begin(self, *args: Any, **kwargs: Any) -> AsyncTurn:
+        """Takes the arguments of `Session.begin`. Use it with `async with`."""
+        return AsyncTurn(partial(self.sync.begin, *args, **kwargs), self._threads)
 
 
 class AsyncEngine(_Facade[Engine]):
@@ -169,6 +234,16 @@ class AsyncEngine(_Facade[Engine]):
 
     async def knowledge(self, name: str, **options: Any) -> AsyncKnowledgeBase:
         found = await self._run(partial(self.sync.knowledge, name, **options))
+        return AsyncKnowledgeBase(found, self._threads)
+
+    async def knowledge_bases(self, **options: Any) -> list[AsyncKnowledgeBase]:
+        found = await self._run(partial(self.sync.knowledge_bases, **options))
+        return [AsyncKnowledgeBase(base, self._threads) for base in found]
+
+    async def open(self, session_id: str, **options: Any) -> AsyncSession | AsyncKnowledgeBase:
+        found = await self._run(partial(self.sync.open, session_id, **options))
+        if isinstance(found, Session):
+            return AsyncSession(found, self._threads)
         return AsyncKnowledgeBase(found, self._threads)
 
     async def delete(self, session: AsyncSession | AsyncKnowledgeBase) -> None:

@@ -55,6 +55,7 @@ class Runtime:
         self.window = self._set_window
         """The model's, as last learnt. A preview uses it, and asks nobody."""
         self._endpoint: Callable[[str], Model] | None = self._named if settings.upstream else None
+        self._others: dict[str, Model] = {}
         self.store = Store(settings.db, key=settings.secret, redact=settings.redact)
         try:
             self.memory_model = memory_model
@@ -76,8 +77,12 @@ class Runtime:
         if settings.background:
             self.worker.start()
 
-    def answering_model(self) -> Model:
-        """The model named, or else the only one that the configured endpoint offers."""
+    def answering_model(self, name: str | None = None) -> Model:
+        """The model named here or in the settings, or else the endpoint's only one."""
+        if name and not (self.model and self.model.name == name):
+            if name not in self._others:
+                self._others[name] = (self._endpoint or self._named)(name)
+            return self._others[name]
         if self.model:
             return self.model
         if not (endpoint := self._endpoint):
@@ -94,7 +99,7 @@ class Runtime:
 
     def switch_model(self, endpoint: Callable[[str], Model], name: str | None) -> None:
         """Answer from now on at another endpoint, which makes a model from its name."""
-        self._endpoint, self.window = endpoint, self._set_window
+        self._endpoint, self._others, self.window = endpoint, {}, self._set_window
         self.model = endpoint(name) if name else None
 
     def window_of(self, model: Model) -> Window | None:
@@ -115,8 +120,8 @@ class Runtime:
         self.worker.close()
         self.replicas.drop()
         self.store.close()
-        if self.model:
-            self.model.close()
+        for model in filter(None, (self.model, *self._others.values())):
+            model.close()
 
     @property
     def _set_window(self) -> Window | None:

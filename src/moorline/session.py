@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from datetime import datetime
 from typing import Any, Literal, Unpack
 
@@ -10,6 +11,7 @@ from moorline.assemble.context import Context
 from moorline.drift import Drift
 from moorline.errors import InvalidInputError, ModelError, NotFoundError
 from moorline.graph.node import MATERIALS, ROOT, Node, State
+from moorline.graph.topics import topic_of
 from moorline.live.finding import TopicName, topic_names
 from moorline.llm import Model
 from moorline.memory.book import MemoryBook
@@ -20,6 +22,7 @@ from moorline.turns.arguments import (
     Links,
     Said,
     link_list,
+    listed,
     material_node,
     message_node,
     question_node,
@@ -35,7 +38,7 @@ from moorline.turns.prompting import (
     request_from,
     snapshot_of,
 )
-from moorline.turns.queueing import edit_in_turn
+from moorline.turns.queueing import caller, edit_in_turn
 from moorline.turns.streaming import ReplyStream
 from moorline.turns.turn import Reply, Turn
 
@@ -91,7 +94,7 @@ class Session(Shelf):
     ) -> list[Node]:
         """Store OpenAI-style messages, each with an optional `at`: all of them, or none."""
         nodes = []
-        for number, message in enumerate(messages):
+        for number, message in enumerate(listed("messages", messages)):
             try:
                 nodes.append(self._runtime.services.analyse(message_node(message)))
             except InvalidInputError as error:
@@ -120,7 +123,7 @@ class Session(Shelf):
         self,
         message: Said | None = None,
         *,
-        model: Model | None = None,
+        model: Model | str | None = None,
         params: Mapping[str, Any] | None = None,
         parent: str | None = None,
         **options: Unpack[Options],
@@ -130,8 +133,12 @@ class Session(Shelf):
         `params`, such as `temperature`, join the request as they are.
         """
         model, turn, request = self._open_turn(message, model, params, parent, options)
-        with turn:
-            if reply := turn.finish(model.complete(**request)):
+        with closing(turn):
+            # A cancelled `await` cannot stop this thread, but it frees the session at once.
+            gone = caller().gone
+            gone.add_done_callback(lambda _: turn.close())
+            completion = None if gone.done() else model.complete(**request)
+            if completion and not gone.done() and (reply := turn.finish(completion)):
                 return reply
         raise ModelError("The model's reply was cut off before it began. Try again.")
 
@@ -139,14 +146,14 @@ class Session(Shelf):
         self,
         message: Said | None = None,
         *,
-        model: Model | None = None,
+        model: Model | str | None = None,
         params: Mapping[str, Any] | None = None,
         parent: str | None = None,
         **options: Unpack[Options],
     ) -> ReplyStream:
         """Like `ask`, with the reply's text as it arrives."""
         model, turn, request = self._open_turn(message, model, params, parent, options)
-        return ReplyStream(turn, model.stream(**request), self.replica)
+        return ReplyStream(turn, model.stream(**request))
 
     def begin(
         self, message: Said | None = None, target: Target | None = None, **options: Unpack[Options]
@@ -172,14 +179,14 @@ class Session(Shelf):
     def name_topic(self, topic_id: str, label: str) -> TopicName:
         """An empty label returns to the computed one."""
         if all(topic.id != topic_id for topic in self.topics()):
-            raise NotFoundError(f"this session has no topic {topic_id[:40]!r}")
+            raise NotFoundError(f"this session has no topic {topic_id!r:.42}")
         self.edit(topic_id, title=label)
         return next(topic for topic in self.topics() if topic.id == topic_id)
 
     def new_topic(self, back_to: str | None = None, *, after: str | None = None) -> None:
-        """Have the next user message open a new topic, or go back to an earlier one."""
+        """Have the next user message open a new topic, or go back to that of a message."""
         with self.replica.edit() as editor:
-            topic = editor.graph[back_to].id if back_to else None
+            topic = topic_of(editor.graph, back_to) if back_to else None
             if last := editor.graph[after].id if after else editor.info.head:
                 editor.update(next_topic=NextTopic(last, topic))
 
@@ -262,13 +269,15 @@ class Session(Shelf):
     def _open_turn(
         self,
         message: Said | None,
-        model: Model | None,
+        model: Model | str | None,
         params: Mapping[str, Any] | None,
         parent: str | None,
         options: Options,
     ) -> tuple[Model, Turn, dict[str, Any]]:
         runtime, params = self._runtime, dict(params or {})
-        model = model or runtime.answering_model()
+        if reserved := params.keys() & {"messages", "stream"}:
+            raise InvalidInputError(f"`params` cannot set {min(reserved)!r}; Moorline does")
+        model = model if isinstance(model, Model) else runtime.answering_model(model)
         window = runtime.window_of(model)
         reserve = params.get("max_completion_tokens") or params.get("max_tokens")
         target = Target(model.name, window.tokens if window else None, reserve)

@@ -65,6 +65,8 @@ class Shelf:
             return list(replica.graph.edges())
 
     def search(self, text: str, limit: int = 20) -> list[Match]:
+        if not isinstance(text, str) or limit < 0:
+            raise InvalidInputError("a search takes some text, and a limit that is not negative")
         with self.replica.read() as replica:
             return search(replica, text, limit)
 
@@ -191,6 +193,8 @@ class Shelf:
         from moorline.documents import read_document
 
         data = data.encode(errors="replace") if isinstance(data, str) else data
+        if not isinstance(data, bytes | bytearray):
+            raise InvalidInputError("a document's content must be bytes or text; see `add_files`")
         vault, source = self._runtime.store.vault, source or name
         # Keyed, since the hash of a short file could be matched against guesses.
         fingerprint = vault.digest(hashlib.sha256(data).digest()).hex()

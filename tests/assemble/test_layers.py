@@ -154,3 +154,57 @@ def test_prose_is_tidied_and_code_is_not():
 def test_a_bad_policy_names_its_fault(table, cause):
     with pytest.raises(InvalidInputError, match=cause):
         Policy.of(table)
+
+
+def test_a_long_last_answer_stays_whole_while_the_budget_holds_it(chat):
+    chat.extend(small_talk(40))
+    chat.add("user", "Write about sourdough bread.")
+    answer = chat.add("assistant", "Bread rises. " * 250)
+    context = chat.context("Make it shorter.", budget=1000)
+    assert answer.id in sent(context, "window") and "omitted" not in text(context)
+
+
+def test_a_message_names_its_topic_and_a_follow_up_leans_on_that(chat):
+    bread = chat.extend(small_talk(3))
+    chat.new_topic()
+    assert chat.context("Go on").trace.rewrite == ""
+    chat.extend(small_talk(3, start=8))
+    chat.new_topic(back_to=bread[3].id)
+    context = chat.context("Go on")
+    assert sent(context, "window") == ids(bread) and "sourdough" in context.trace.rewrite
+
+
+def test_a_new_topic_ends_an_inferred_task_at_once_but_not_the_callers(engine, chat):
+    chat.add("user", "Help me write a sales report.")
+    engine.wait()
+    chat.new_topic()
+    trace = chat.context("Which pasta is best?").trace
+    assert "task" not in trace.layers and "topic" in trace.explain(chat.memory.task.id).why
+    chat.add("user", "Which pasta is best?")
+    assert "task" not in chat.context("Why?").trace.layers
+    chat.memory.set_task("Cook dinner")
+    chat.new_topic()
+    assert "Cook dinner" in text(chat.context("And wine?"))
+
+
+def test_a_corrected_task_is_sent_though_its_source_is_in_the_window(engine, chat):
+    chat.add("user", "Help me plan a trip to Japan.")
+    engine.wait()
+    chat.memory.correct(chat.memory.task.id, "Plan a trip to Korea")
+    assert "Korea" in chat.context("Where first?").messages[0]["content"]
+
+
+def test_many_old_links_do_not_crowd_out_the_newest(chat):
+    old = [chat.add("note", f"Note {number}. " + "Old lore. " * 40).id for number in range(30)]
+    chat.add("user", "Read these.", links=old)
+    chat.add("assistant", "Done.")
+    new = chat.add("code", "total = price * count\n" * 80)
+    trace = chat.context("Review this.", links=[new.id], budget=2000).trace
+    assert trace.explain(new.id).spans is None and trace.explain(old[0]).included
+
+
+def test_a_quoted_message_says_that_its_image_is_left_out(chat):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
+    chat.add("user", [{"type": "text", "text": "My cat."}, image], state="pinned")
+    chat.extend(small_talk(30))
+    assert "My cat.\n[an image or file, not shown]" in text(chat.context("Hi", budget=400))

@@ -1,9 +1,8 @@
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moorline import AsyncEngine, ModelError, WindowError
+from moorline import Completion, InvalidInputError, ModelError, WindowError
 from tests.prompts import small_talk, text
 from tests.upstream import Reply, call
 
@@ -137,17 +136,39 @@ def test_an_archived_session_is_woken_by_a_recorded_hit(open_engine, upstream):
     assert old.status == "active"
 
 
-def test_the_async_form_has_the_same_names(db, upstream):
-    async def converse():
-        options = {"upstream": upstream.url, "model": "mock", "embedder": "none"}
-        async with AsyncEngine(db, **options) as engine:
-            chat = await engine.session("chat")
-            await chat.add("system", "Be brief.")
-            await asyncio.gather(chat.ask("One?"), chat.ask("Two?"))
-            async with chat.stream("Three?") as stream:
-                pieces = [piece async for piece in stream]
-            assert "".join(pieces) == stream.reply.content
-            await engine.wait()
-            return await chat.context("Four?")
+def test_inside_its_own_turn_a_caller_does_not_queue(chat):
+    with chat.begin("Weather?") as turn:
+        wanted = {"content": None, "tool_calls": [call("weather", id="1")]}
+        turn.finish(Completion(wanted, finish_reason="tool_calls"))
+        chat.add("tool", "rain", tool_call_id="1")
+    assert [node.role for node in chat.path()] == ["user", "assistant", "tool"]
 
-    assert len(asyncio.run(converse()).messages) == 8
+
+def test_a_stream_that_was_left_open_does_not_take_the_conversation_back(answering, upstream):
+    upstream.script(Reply("one two three", stall=3))
+    stream = answering.stream("Count")
+    next(stream)
+    later = answering.ask("Never mind")
+    stream.close()
+    assert stream.reply.content == "one " and answering.path()[-1].id == later.id
+
+
+def test_another_model_can_be_named_for_one_turn(answering, upstream):
+    answering.ask("One?", model="other"), answering.ask("Two?")
+    assert [request.body["model"] for request in upstream.requests] == ["other", "mock"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"params": {"stream": True}}, "cannot set 'stream'"),
+        ({"tools": {"type": "function"}}, "tools must be a list"),
+        ({"links": [("a", "b", "c")]}, "a pair"),
+        ({"system": {"role": "system"}}, "must be a list"),
+        ({"focus": 3}, "named by its `id`"),
+    ],
+)
+def test_a_malformed_option_is_named_and_nothing_is_stored(answering, options, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        answering.ask("Hello?", **options)
+    assert answering.nodes() == []

@@ -80,3 +80,36 @@ def test_snippets_and_a_retriever_are_budgeted_traced_and_cited(open_engine, ups
     assert "Lamps are on sale." in text(reply.context) and reply.context.trace.left >= 0
     assert [item.source for item in reply.citations] == ["catalogue"]
     assert chat.prompt(reply.id).messages == upstream.requests[-1].messages
+
+
+@pytest.mark.parametrize(
+    ("question", "whole"),
+    [
+        ("Summarise that", False),
+        ("总结一下", False),
+        ("Summarise the document for my boss in 200 words", True),
+        ("用200字总结这份文件", True),
+        ("Translate the whole document into formal French", True),
+    ],
+)
+def test_after_a_long_answer_the_document_has_to_be_meant(chat, question, whole):
+    chat.add_document("terms.md", contract())
+    chat.add("user", "Tell me about Rome.")
+    chat.add("assistant", "Rome was founded long ago. " * 30)
+    assert bool(chat.context(question).trace.notes) == whole
+
+
+def test_among_a_knowledge_bases_documents_one_has_to_be_named(engine):
+    for name in "lease.md", "warranty.md":
+        engine.knowledge("legal").add_document(name, f"{name}\n\n{contract()}")
+    chat = engine.session("chat", knowledge="legal")
+    assert not chat.context("Summarise this").trace.notes
+    assert "[1] lease.md\n" in text(chat.context("Summarise the lease"))
+
+
+def test_an_overview_repeats_no_passage_and_leaves_room_for_pins(chat):
+    document = chat.add("doc", contract(400))
+    pin = chat.add("note", "Answer in French. " * 110, state="pinned")
+    trace = chat.context("Summarise this", links=[document.id], budget=1500).trace
+    spans = [item.spans for item in trace.items if item.included and item.node == document.id]
+    assert len(set(spans)) == len(spans) > 2 and trace.explain(pin.id).spans is None

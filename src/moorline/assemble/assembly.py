@@ -6,12 +6,13 @@ from dataclasses import replace
 from moorline.assemble.context import Context
 from moorline.assemble.draft import Draft
 from moorline.assemble.frame import Frame
-from moorline.assemble.linked import dependency_ranks, linked_nodes
+from moorline.assemble.linked import dependency_ranks
 from moorline.assemble.overview import document_asked_about
 from moorline.assemble.packing import Packer
 from moorline.assemble.pieces import Layout, Piece
 from moorline.assemble.render import SECTIONS, render, section_of, wording_of
 from moorline.assemble.request import DEFAULT_BUDGET, Request, Sources
+from moorline.assemble.standing import without_left_task
 from moorline.assemble.trace import Trace
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import is_chinese
@@ -34,6 +35,7 @@ def assemble(
     frame: Frame, view: View, sources: Sources, request: Request, count: Tokenizer
 ) -> Context:
     """A pure function of its arguments."""
+    view = without_left_task(view, frame)
     base = Layout(
         system=request.system or (),
         tools=request.tools,
@@ -61,10 +63,9 @@ def assemble(
     fixed = rendered(replace(base, pieces=fixed_pieces))[1]
     _check_window(fixed, given, fixed_pieces, request)
 
-    question = frame.question.content if frame.question else ""
-    overview = None
-    if request.policy.share("linked"):
-        overview = document_asked_about(question, linked_nodes(view), sources)
+    overview = (
+        document_asked_about(frame, view, sources) if request.policy.share("linked") else None
+    )
     nominal = DEFAULT_BUDGET if request.budget is None else request.budget
     budget, notes = _budget(request, nominal, fixed, overview[0].tokens if overview else 0)
     room = int(budget / max(request.scale, 1))

@@ -100,7 +100,9 @@ def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nomina
     start, floor = max(min(start, floor), limit), max(floor, limit)
     same = holder and holder.cut and window.depths[start : start + 1].tolist() == [holder.cut.start]
     floor = floor if policy.evict != "never" else start
-    demand = Demand(window.cost(floor), window.cost(start), window.loop_cost)
+    # "Make it shorter" needs the whole of a long answer more than it needs Recall's weak hits.
+    last_exchange = window.cost(max(start, window.rounds_back(1)))
+    demand = Demand(window.cost(floor), window.cost(start), max(window.loop_cost, last_exchange))
     floor = floor if demand.need <= budget // 2 else len(window.depths)
     why = "in the current topic"
     return Plan(

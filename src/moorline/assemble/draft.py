@@ -1,10 +1,10 @@
 """A prompt being packed: what it holds so far, what that costs, and what was turned away."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 from moorline.assemble.excerpts import ends
-from moorline.assemble.pieces import Piece
+from moorline.assemble.pieces import Piece, Span
 from moorline.assemble.quotes import label_of, text_of_piece
 from moorline.assemble.render import section_of
 from moorline.assemble.turns import message_of
@@ -36,7 +36,7 @@ class Draft:
         self._corrections = corrections
         self._whole: set[tuple[str, str]] = set()
         self._texts: set[str] = set()
-        self._spans: set[Hashable] = set()
+        self._spans: defaultdict[tuple[str, str], list[Span]] = defaultdict(list)
         self._headings: set[Hashable] = set()
         self._label_tokens: dict[str, int] = {}
 
@@ -46,11 +46,14 @@ class Draft:
 
     def states(self, memory: Memory, session: str = "") -> bool:
         return self.holds(memory.node, session) or any(
-            (session, source.id) in self._whole for source in memory.sources
+            (session, source.id) in self._whole for source in memory.stated_in
         )
 
     def holds_part(self, piece: Piece) -> bool:
-        return (piece.session, piece.node.id, piece.spans) in self._spans
+        """Whether a passage is in the prompt already, alone or within an excerpt."""
+        sent = self._spans.get((piece.session, piece.node.id), ())
+        wanted = piece.spans or ()
+        return any(start <= first and last <= end for first, last in wanted for start, end in sent)
 
     def put(
         self, piece: Piece, until: int | None = None, corrections: Sequence[Memory] = ()
@@ -120,7 +123,7 @@ class Draft:
             if text := piece.node.content.strip():
                 self._texts.add(text)
         else:
-            self._spans.add((piece.session, piece.node.id, piece.spans))
+            self._spans[piece.session, piece.node.id] += piece.spans or ()
 
     def _new_headings(self, piece: Piece) -> list[tuple[Hashable, int]]:
         if piece.place == "turns":

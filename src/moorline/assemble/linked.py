@@ -16,6 +16,7 @@ from moorline.graph.visibility import View
 UNNUMBERED = 999
 """Stands for a citation's number while packing, until the order is known."""
 _KEPT_FOR_EACH_LATER_LINK = 3 * LEAST_TOKENS
+_SHARE_FOR_LATER_LINKS = 0.3
 _LABEL_TOKENS = 20
 _OUTLINE_SHARE = 0.2
 
@@ -38,12 +39,16 @@ def put_linked(
     later = sum(min(quoted_size(node), _KEPT_FOR_EACH_LATER_LINK) for node in nodes)
     for node in nodes:
         later -= min(quoted_size(node), _KEPT_FOR_EACH_LATER_LINK)
-        own = min(until, max(until - later, draft.spent + 2 * _KEPT_FOR_EACH_LATER_LINK))
+        room = until - draft.spent
+        kept_back = min(later, int(room * _SHARE_FOR_LATER_LINKS))
+        own = min(until, max(until - kept_back, draft.spent + 2 * _KEPT_FOR_EACH_LATER_LINK))
         hops = view.around.linked[node.id].hops
         piece = quoted(node, "linked directly" if hops == 1 else f"linked over {hops} hops")
         if draft.holds(node) or (node.tokens < 2 * own and draft.put(piece, own)):
             continue
-        if not (_put_passages(draft, piece, sources, own) or draft.put_excerpt(piece, own)):
+        if room < LEAST_TOKENS or not (
+            _put_passages(draft, piece, sources, own) or draft.put_excerpt(piece, own)
+        ):
             draft.refuse(piece, "past the linked layer's share; nearer links came first")
 
 

@@ -80,7 +80,7 @@ class Packer:
             "task": demand_of(memory.node for memory in tasks),
             "pins": demand_of(node for node in visible_pins(view) if node.seq not in kept),
             "facts": demand_of(memory.node for memory in self._memories["facts"]),
-            "linked": demand_of(node for node in linked_nodes(view) if node.seq not in kept),
+            "linked": demand_of(node for node in self._linked if node.seq not in kept),
             "summary": demand_of(memory.node for memory in self._memories["summary"]),
             "window": plan.demand,
             "recall": Demand(recalled if plan.shifted else strong, recalled),
@@ -89,6 +89,11 @@ class Packer:
     @property
     def _beside_window(self) -> dict[Layer, Demand]:
         return {**self._demands, "window": Demand(0, 0)}
+
+    @property
+    def _linked(self) -> list[Node]:
+        surveyed = self.overview and self.overview[0].id
+        return [node for node in linked_nodes(self.view) if node.id != surveyed]
 
     @property
     def _floor(self) -> float:
@@ -128,9 +133,7 @@ class Packer:
             put_pins(draft, visible_pins(view), until_full("pins", allowed["linked"]))
         if policy.share("linked"):
             for_recall = min(allowed["recall"], demands["recall"].need)
-            put_linked(
-                draft, view, linked_nodes(view), self.sources, until_full("linked", for_recall)
-            )
+            put_linked(draft, view, self._linked, self.sources, until_full("linked", for_recall))
         if policy.share("facts") and not self._whole:
             put_memories(draft, self._newer_facts(led), "material", until_full("facts"))
         if policy.share("recall"):
@@ -141,6 +144,9 @@ class Packer:
 
     def _put_overview(self, draft: Draft, document: Node, session: str, budget: int) -> None:
         beside = min(budget // 5, max(budget - document.tokens - 64, 0) or budget // 5)
+        never_dropped = self._demands["task"].need + self._demands["pins"].need
+        if document not in visible_pins(self.view):
+            beside = max(beside, min(never_dropped, budget // 2))
         percent = put_overview(draft, document, session, draft.spent + budget - beside)
         self.notes.append(f"The question is about a whole document; {percent}% of it is shown.")
 
@@ -151,9 +157,12 @@ class Packer:
             return self._memories
         known, nodes = self.view.around.memories, self.frame.path.graph.nodes
         frozen = [known.get(nodes[seq].id) for seq in holder.cut.memories]
-        held = [memory for memory in frozen if memory and memory.standing]
+        tasks = self.view.around.standing["task"]
+        held = [m for m in frozen if m and m.standing and (m.type != "task" or m in tasks)]
         candidates = (memory for listed in self._memories.values() for memory in listed)
-        by_hand = any(not memory.sources and memory.node.seq > holder.seq for memory in candidates)
+        by_hand = any(
+            not memory.stated_in and memory.node.seq > holder.seq for memory in candidates
+        )
         if by_hand or len(held) < len(frozen):
             return self._memories
         return {

@@ -1,10 +1,12 @@
 """The layers that lead a prompt: the task, pins, facts and the summary."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from moorline.assemble.draft import SECTION_TOKENS, Draft
 from moorline.assemble.excerpts import LEAST_TOKENS, fair_shares
+from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece, Place
 from moorline.assemble.policy import Demand, Layer
 from moorline.graph.memories import Memory
@@ -21,12 +23,25 @@ _MISSES_BEFORE_GIVING_UP = 8
 
 def standing_memories(view: View, shown: Collection[int]) -> dict[Layer, list[Memory]]:
     """By layer, most binding first, without those whose source is among the `shown` nodes."""
+
+    def is_news(memory: Memory) -> bool:
+        return not any(source.seq in shown for source in memory.stated_in)
+
     return {
-        LAYER_OF[kind]: list(
-            islice((m for m in memories if not any(s.seq in shown for s in m.sources)), _CONSIDERED)
-        )
+        LAYER_OF[kind]: list(islice(filter(is_news, memories), _CONSIDERED))
         for kind, memories in view.around.standing.items()
     }
+
+
+def without_left_task(view: View, frame: Frame) -> View:
+    """Choosing a topic ends an inferred task at once, ahead of the work that records it."""
+    graph, around = frame.path.graph, view.around
+    chosen = frame.path.last_among(graph.chosen_shifts)
+    since = frame.asked_at if frame.chosen_topic else graph.depth(chosen) if chosen else 0
+    for task in around.standing["task"]:
+        if task.sources and all(graph.depth(source) < since for source in task.sources):
+            return replace(view, around=replace(around, standing=around.standing | {"task": []}))
+    return view
 
 
 def visible_pins(view: View) -> list[Node]:

@@ -155,7 +155,9 @@ class Trace:
                 return "superseded by a later statement"
             if memory.status != "active":
                 return f"marked {memory.status}"
-            if any(piece.node in memory.sources for piece in self.layout.pieces):
+            if memory not in view.around.standing[memory.type]:
+                return "another task or topic has taken its place"
+            if any(piece.node in memory.stated_in for piece in self.layout.pieces):
                 return "its source is in the prompt"
             return "past its layer's share, or the layer is off"
         text = node.content.strip()

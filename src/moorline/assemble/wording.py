@@ -24,6 +24,7 @@ class Wording:
     omitted: str = "[… omitted …]"
     excerpt: str = "(excerpt)"
     coverage: str = "[Outline, then about {percent}% of the document, evenly spread]"
+    media: str = "[an image or file, not shown]"
     stub: str = "[Result omitted to save space]"
     no_result: str = "[No result was recorded]"
     no_text: str = "[empty]"
@@ -50,6 +51,7 @@ CHINESE = Wording(
     omitted="[……已省略……]",
     excerpt="（节选）",
     coverage="[以下为大纲，以及均匀抽取的约 {percent}% 的正文]",
+    media="[图片或文件，未显示]",
     stub="[结果已省略]",
     no_result="[没有记录到结果]",
     no_text="[空]",

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from moorline.errors import NotFoundError
+from moorline.errors import InvalidInputError, NotFoundError
 from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 from moorline.graph.node import Edge, Node, Relation
 
@@ -118,7 +118,10 @@ class Graph:
         try:
             return self.nodes[self._seqs[node_id]]
         except (KeyError, TypeError):
-            raise NotFoundError(f"this session has no node {str(node_id)[:40]!r}") from None
+            if isinstance(node_id, str):
+                raise NotFoundError(f"this session has no node {node_id[:40]!r}") from None
+            given = type(node_id).__name__
+            raise InvalidInputError(f"a node is named by its `id`, not by a {given}") from None
 
     def put(self, node: Node) -> None:
         """Add the next node, or replace an earlier one with its new state."""

@@ -54,6 +54,11 @@ class Memory:
         return str(self.node.metadata.get("quote", ""))
 
     @property
+    def stated_in(self) -> tuple[Node, ...]:
+        """The sources that say it themselves. A correction has sources, but they say otherwise."""
+        return self.sources if self.quote else ()
+
+    @property
     def standing(self) -> bool:
         return self.status == "active" and self.superseded_by is None
 

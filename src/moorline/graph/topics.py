@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from moorline.errors import InvalidInputError
 from moorline.graph.graph import Graph, Path, Seqs
 from moorline.graph.node import Node
 
@@ -61,3 +62,10 @@ def topics_of(path: Path) -> Topics:
             stretches[topic] = [*stretches.pop(topic, ()), number]
         cached = _last_seen[graph] = key, list(openings), stretches
     return Topics(path, latest, *cached[1:])
+
+
+def topic_of(graph: Graph, message_id: str) -> str:
+    """The topic that a message belongs to. A topic's own id stands for itself."""
+    if graph[message_id].kind != "message":
+        raise InvalidInputError("a topic is named by the id of one of its messages")
+    return topics_of(graph.path(message_id)).current or message_id

@@ -4,7 +4,7 @@ import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from moorline.errors import InvalidInputError
@@ -32,6 +32,8 @@ class Services:
     embedder: CachingEmbedder | None
     on_work: Callable[[], None] = lambda: None
     on_erase: Callable[[], None] = lambda: None
+    turn_holders: dict[str, object] = field(default_factory=dict)
+    """By session, the thread or task that is in the middle of its turn."""
 
     @property
     def vector_model(self) -> str:
@@ -77,8 +79,6 @@ class Replica:
         self.services = services
         self.info = info
         self.lock = threading.RLock()
-        self.streaming_threads: set[int] = set()
-        """Those that are reading a reply, and so hold the session's turn."""
         self.known = Known()
         self._editing = False
         self._forget()

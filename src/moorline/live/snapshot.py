@@ -12,8 +12,9 @@ from moorline.assemble.policy import Policy
 from moorline.assemble.request import Found
 from moorline.drift import Drift, resolve
 from moorline.errors import ModelError
-from moorline.graph.graph import Graph, Seqs
+from moorline.graph.graph import Graph, Path, Seqs
 from moorline.graph.node import Node
+from moorline.graph.topics import topics_of
 from moorline.graph.visibility import View
 from moorline.live.project import Project
 from moorline.live.replica import Replica
@@ -89,15 +90,13 @@ class Snapshot:
         hits = rank(self._query, [scope], self.replica.services.embedder) if self._query else []
         return [Found(node, hit) for hit in hits]
 
-    def documents(self) -> list[tuple[Node, str]]:
+    def shared_documents(self) -> list[tuple[Node, str]]:
         found = []
         for base in self.knowledge:
             with base.read():
                 nodes = base.graph.select(_unmuted_material(base.graph).tolist())
                 found += [(node, base.info.id) for node in nodes]
-        return found + [
-            (node, "") for node in self.view.around.loose.values() if node.kind == "doc"
-        ]
+        return found
 
     @property
     def query_text(self) -> str:
@@ -121,12 +120,21 @@ class Snapshot:
         turn = turn_of(question, vector)
         return verdict(self.replica, history, turn, self.policy.drift_threshold)
 
+    @property
+    def _leading_up(self) -> Path:
+        """What a follow-up may lean on: of a topic that the user chose, only its own turns."""
+        history, chosen = self.frame.history, self.frame.chosen_topic
+        if not chosen:
+            return history
+        depths = topics_of(history).depths(chosen.topic)
+        return history.until(int(depths[-1]) + 1 if len(depths) else 0)
+
     @cached_property
     def _query(self) -> Query | None:
         question = self.frame.question
         if not question or not question.passages:
             return None
-        recent = recent_nodes(self.frame.history)
+        recent = recent_nodes(self._leading_up)
         entries = self.view.around.standing["summary"]
         unanswered = [
             entry.text for entry in reversed(entries) if entry.category == "open_question"

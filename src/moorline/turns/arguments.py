@@ -66,11 +66,23 @@ def session_fields(
     return fields
 
 
+def listed(name: str, items: object) -> list[Any]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise InvalidInputError(f"{name} must be a list, not {type(items).__name__}")
+    return list(items)
+
+
+def tool_list(tools: object) -> list[dict[str, Any]]:
+    return [plain(tool) for tool in listed("tools", tools or ())]
+
+
 def link_list(links: Links | None) -> list[tuple[str, Link]]:
-    listed = [links] if isinstance(links, str) else list(links or ())
-    if len(listed) > limits.LINKS:
+    given = [links] if isinstance(links, str) else listed("links", links or ())
+    if len(given) > limits.LINKS:
         raise LimitError(f"a node may be given at most {limits.LINKS:,} links at once")
-    pairs = [link if isinstance(link, tuple | list) else (link, "references") for link in listed]
+    pairs = [link if isinstance(link, tuple | list) else (link, "references") for link in given]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InvalidInputError("a link is a node's id, or a pair of an id and a relation")
     return [(target, relation_of(relation)) for target, relation in pairs]
 
 
@@ -94,7 +106,7 @@ def _text(name: str, value: object) -> str:
 
 def _tags(name: str, value: Any) -> tuple[str, ...]:
     tags = dict.fromkeys(
-        _text("tag", tag) for tag in ([value] if isinstance(value, str) else value)
+        _text("tag", tag) for tag in ([value] if isinstance(value, str) else listed(name, value))
     )
     if len(tags) > limits.TAGS:
         raise LimitError(f"there may be at most {limits.TAGS} {name}")

@@ -15,6 +15,7 @@ from moorline.assemble.request import Request
 from moorline.errors import InvalidInputError
 from moorline.graph.messages import SYSTEM_ROLES, Message, checked, plain
 from moorline.graph.node import Node, Shift
+from moorline.graph.topics import topic_of
 from moorline.graph.visibility import view_from
 from moorline.live.project import Project
 from moorline.live.replica import Replica
@@ -22,7 +23,7 @@ from moorline.live.snapshot import Snapshot
 from moorline.runtime import Runtime, Snippet
 from moorline.store import calibration
 from moorline.store.catalog import SessionInfo
-from moorline.turns.arguments import Links, link_list, material_node
+from moorline.turns.arguments import Links, link_list, listed, material_node, tool_list
 
 NEW_TOPIC = "new"
 _PROMPTS_KEPT = 8
@@ -67,7 +68,7 @@ def request_from(runtime: Runtime, owner: str, options: Options, target: Target)
         policy=Policy.of(options.get("policy") or runtime.policy),
         budget=runtime.settings.budget if budget is None else budget,
         system=_system_messages(options.get("system")),
-        tools=plain(options.get("tools") or ()),
+        tools=tool_list(options.get("tools")),
         snippets=_snippet_nodes(runtime, options.get("snippets") or ()),
         window=target.window,
         reserve=runtime.settings.reserve if target.reserve is None else target.reserve,
@@ -177,7 +178,7 @@ def snapshot_of(
 def with_topic(question: Node, topic: str | None, replica: Replica) -> Node:
     if not topic:
         return question
-    opening = question.id if topic == NEW_TOPIC else replica.graph[topic].id
+    opening = question.id if topic == NEW_TOPIC else topic_of(replica.graph, topic)
     return replace(question, shift=Shift(opening, chosen=True))
 
 
@@ -204,14 +205,14 @@ def _system_messages(system: str | Sequence[Message] | None) -> list[Message] | 
         return None
     if isinstance(system, str):
         return [{"role": "system", "content": plain(system)}] if system else []
-    messages = [checked(message) for message in system]
+    messages = [checked(message) for message in listed("system messages", system)]
     if any(message["role"] not in SYSTEM_ROLES for message in messages):
         raise InvalidInputError("`system` must be text, or a list of system messages")
     return messages
 
 
 def _snippet_nodes(runtime: Runtime, snippets: Iterable[str | Snippet]) -> list[Node]:
-    listed = [snippets] if isinstance(snippets, str | Snippet) else snippets
-    titled = (each if isinstance(each, Snippet) else Snippet(each) for each in listed)
+    given = [snippets] if isinstance(snippets, str | Snippet) else listed("snippets", snippets)
+    titled = (each if isinstance(each, Snippet) else Snippet(each) for each in given)
     nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in titled)
     return [runtime.services.analyse(replace(node, metadata={})) for node in nodes]

@@ -3,11 +3,30 @@
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.store.leases import WAIT_SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who a call is made for: its own thread, or an asyncio task that awaits it."""
+
+    identity: object = field(default_factory=threading.current_thread)
+    gone: Future[None] = field(default_factory=Future)
+    """Done once nobody waits for the result."""
+
+
+awaiting: ContextVar[Caller] = ContextVar("awaiting")
+
+
+def caller() -> Caller:
+    return awaiting.get(None) or Caller()
 
 
 class _BusyError(Exception):
@@ -15,8 +34,8 @@ class _BusyError(Exception):
 
 
 def _is_mine(replica: Replica) -> bool:
-    # A caller who is halfway through reading a reply would otherwise wait for itself.
-    return threading.get_ident() in replica.streaming_threads
+    # A caller who is halfway through a turn would otherwise wait for itself.
+    return replica.services.turn_holders.get(replica.info.id) is caller().identity
 
 
 def take_turn(replica: Replica) -> str | None:

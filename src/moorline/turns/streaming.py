@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Generator, Mapping
+from contextlib import closing
 from typing import Self
 
 from moorline.graph.messages import is_empty
-from moorline.live.replica import Replica
 from moorline.llm import Stream
 from moorline.store.vault import LONGEST_PLACEHOLDER, restored
 from moorline.turns.turn import Reply, Turn
@@ -33,13 +33,13 @@ class Restorer:
 class ReplyStream:
     """Iterate for the text. However it ends, what arrived is stored and becomes `reply`."""
 
-    def __init__(self, turn: Turn, stream: Stream, replica: Replica) -> None:
+    def __init__(self, turn: Turn, stream: Stream) -> None:
         self.question, self.context = turn.question, turn.context
         self._turn, self._stream = turn, stream
         self._reading = threading.Lock()
         self._stored: list[Reply | None] = []
         # The generator does not refer to this object, so dropping an unread stream closes it.
-        self._texts = _relay(turn, stream, replica, self._stored)
+        self._texts = _relay(turn, stream, self._stored)
         next(self._texts)
 
     @property
@@ -50,10 +50,12 @@ class ReplyStream:
         return self
 
     def __next__(self) -> str:
+        self._turn.claim()
         with self._reading:
             return next(self._texts)
 
     def __enter__(self) -> Self:
+        self._turn.claim()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -73,16 +75,12 @@ class ReplyStream:
             self._turn.close()
 
 
-def _relay(
-    turn: Turn, stream: Stream, replica: Replica, stored: list[Reply | None]
-) -> Generator[str, None, None]:
-    restorer, thread = Restorer(turn.context.placeholders), threading.get_ident()
-    with turn, stream:
+def _relay(turn: Turn, stream: Stream, stored: list[Reply | None]) -> Generator[str, None, None]:
+    restorer = Restorer(turn.context.placeholders)
+    with closing(turn), stream:
         try:
             yield ""
-            replica.streaming_threads.add(thread := threading.get_ident())
             yield from filter(None, map(restorer.feed, stream))
             yield from filter(None, [restorer.flush()])
         finally:
-            replica.streaming_threads.discard(thread)
             stored.append(turn.finish(stream.completion))

@@ -1,6 +1,7 @@
 """A recorded turn: the question is stored and its prompt assembled; the reply follows."""
 
 import re
+import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -30,7 +31,7 @@ from moorline.turns.prompting import (
     snapshot_of,
     with_topic,
 )
-from moorline.turns.queueing import take_turn
+from moorline.turns.queueing import caller, take_turn
 
 _CITATION = re.compile(r"[\[【](\d{1,3}(?:\s*[,，]\s*\d{1,3})*)[\]】]")
 _QUOTING = ("system", "developer", "user")
@@ -89,6 +90,7 @@ class Turn:
         self._runtime, self._replica, self._target = runtime, replica, target
         request = request_from(runtime, replica.info.owner, options, target)
         self._lease = None if options.get("focus") else take_turn(replica)
+        self._closing = threading.Lock()
         try:
             self.question = self._store(question, options)
             """The node that the reply will answer: the question, or the last tool result."""
@@ -98,6 +100,7 @@ class Turn:
             with snapshot_of(
                 runtime, replica, None, stored, request.policy, recorded=True
             ) as snapshot:
+                self._head = replica.info.head
                 self.context = assembled(runtime, snapshot, request)
                 members = snapshot.project.members if snapshot.project else {}
                 recalled = {
@@ -114,10 +117,17 @@ class Turn:
             raise
 
     def __enter__(self) -> Self:
+        self.claim()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def claim(self) -> None:
+        """Let the calling thread or task write to the session without waiting for this turn."""
+        with self._closing:
+            if self._lease:
+                self._runtime.services.turn_holders[self._replica.info.id] = caller().identity
 
     def capture(self, request: dict[str, Any]) -> None:
         """Keep the exact request, if the session asks for that."""
@@ -161,8 +171,11 @@ class Turn:
         return Reply(node, self.context)
 
     def close(self) -> None:
-        if self._lease:
-            self._runtime.store.leases.release(self._lease)
+        with self._closing:
+            if self._lease:
+                self._runtime.services.turn_holders.pop(self._replica.info.id, None)
+                self._runtime.store.leases.release(self._lease)
+                self._lease = None
 
     def _store(self, question: Node | None, options: Options) -> Node:
         if question:
@@ -184,7 +197,9 @@ class Turn:
         # The reply may repeat a value from a system prompt, a document or another session.
         editor.records.known.restore(self.context.placeholders)
         editor.records.known.learn([m for m in self.context.messages if m["role"] in _QUOTING])
-        reply = editor.add(replace(reply, stale=stale))
+        head, reply = editor.info.head, editor.add(replace(reply, stale=stale))
+        if reply.metadata.get("partial") and head != self._head:
+            editor.update(head=head)  # The conversation has gone on without it.
         receipts.save(editor.records, reply.seq, receipt, (node.seq for node in own))
         if self._drift and trace.layout.question:
             mark_shift(editor, trace.layout.question, self._drift)
