@@ -23,6 +23,8 @@ _STRUCTURAL_KEYS = ("role", "type", "category", "status")
 _UNTELLING_KEYS = ("content", "text", "quote", *_STRUCTURAL_KEYS)
 _SHORTEST_NUMBER = 10**5
 _BYTES_PER_FRAGMENT = 100
+_FEW = 100
+"""Up to so many fragments, looking for each is quicker than looking up each place in a text."""
 _SEPARATORS = re.compile(r"[\W_]+")
 _NAME = re.compile("[a-z_]+")
 _WORD = re.compile(r"[^\W_]+")
@@ -57,9 +59,11 @@ class Known:
             self._add(value, cast(Kind, name[1:].partition(":")[0]))
 
     def find(self, text: str) -> list[Span]:
-        if len(text) >= _SHORTEST_VALUE and (kind := self._values.get(text)):
+        if len(text) < _SHORTEST_VALUE or _is_media(text):
+            return []
+        if kind := self._values.get(text):
             return [Span(0, len(text), kind)]
-        return [] if _is_media(text) else merged([*_recognised(text), *self._echoes(text)])
+        return merged([*_recognised(text), *self._echoes(text)])
 
     def _add(self, value: str, kind: Kind) -> None:
         if value in self._values:
@@ -74,6 +78,8 @@ class Known:
     def _echoes(self, text: str) -> Iterator[Span]:
         plain = Respelled(text)
         squeezed = _squeezed(plain.text)
+        if len(self._fragments) <= _FEW and not any(f in squeezed for f in list(self._fragments)):
+            return
         matches = merged(
             Span(start, start + size, self._fragments[window])
             for size in self._sizes

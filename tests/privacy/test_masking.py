@@ -1,0 +1,28 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from moorline.store.masking import Known
+from moorline.store.vault import Vault, restored
+
+VAULT = Vault(b"key")
+PIECES = st.sampled_from(
+    ["13812345678", "1381234", "2345 678", "password: heron4471 ", "ＨＥＲＯＮ-4471", "\\uff11"]
+) | st.text("0138 -_\\n%2\u200b\ud800İΣ中一三", max_size=6)
+TEXTS = st.lists(PIECES, max_size=8).map("".join)
+
+
+@settings(derandomize=True, deadline=None)
+@given(TEXTS, st.lists(TEXTS, max_size=3))
+def test_masking_can_always_be_undone(text, parts):
+    value = {"content": [{"type": "text", "text": part} for part in parts], "name": text}
+    found = {}
+    assert restored(VAULT.mask(value, found), found) == value
+    assert VAULT.unseal(*VAULT.seal(value)) == (value, False)
+
+
+def test_the_ordinary_words_in_a_key_are_no_echo_of_it():
+    known = Known()
+    known.learn("-----BEGIN PRIVATE KEY-----\nQw8eRt5yUi2oPa7sDf4gHj9k\n-----END PRIVATE KEY-----")
+    text = "Keep a private key private."
+    assert VAULT.mask(text, known=known) == text
+    assert VAULT.mask("It has 5yUi2oPa in it.", known=known).startswith("It has [key:")
