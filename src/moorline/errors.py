@@ -32,6 +32,8 @@ class StoreError(MoorlineError):
 class ModelError(MoorlineError):
     """The model endpoint is not configured, cannot be reached, or refused the request."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, status: int | None = None, *, quoting: str = "") -> None:
+        super().__init__(f"{message} {quoting}" if quoting else message)
+        self.summary = message
+        """Fit for a log: it leaves out the other side's words, which may repeat the request."""
         self.status = status

@@ -170,6 +170,22 @@ def test_a_rewritten_question_is_sealed(open_engine, upstream, found):
     assert found("finch6620") == []
 
 
+def test_a_failure_that_quotes_the_text_is_not_kept(open_engine, upstream, found, caplog):
+    def embed(texts):
+        raise ValueError(f"cannot embed {texts}")
+
+    upstream.default = lambda request: Reply(status=400, error=request.messages[-1]["content"])
+    engine = open_engine(upstream=upstream.url, model="mock", memory_model="mock", embedder=embed)
+    chat = engine.session("chat")
+    chat.extend([*small_talk(10), {"role": "user", "content": "I live in Oslo. Ring 13612340987."}])
+    engine.wait()
+    upstream.default = "It is."
+    reply = chat.ask("Was the sourdough starter number 13612340987?", budget=100)
+    assert "embedder" in str(chat.prompt(reply.id).trace.notes)
+    assert "status 400" in caplog.text and "embedder" in caplog.text
+    assert "Oslo" not in caplog.text and found("13612340987") == []
+
+
 def test_the_proxy_seals_what_passes(open_engine, upstream, found):
     phone = Phones()
     server = Server(open_engine(upstream=upstream.url, port=0, token="token"))

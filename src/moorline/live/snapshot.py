@@ -160,7 +160,9 @@ class Snapshot:
                 return vector
             self.notes.append(embedder.status)
         except ModelError as error:
-            self.notes.append(f"Recall used words alone, because the embedder failed: {error}")
+            self.notes.append(
+                f"Recall used words alone, because the embedder failed. {error.summary}"
+            )
         self.lacked_embedder = True
         return None
 

@@ -45,7 +45,7 @@ def refusal(endpoint: str, model: str, key: str, status: int | None, body: Any) 
     else:
         cause = f"{endpoint} rejected the request with status {status}"
     said = quoted(body.get("message", body) if isinstance(body, dict) else body, key)
-    return ModelError(f"{cause}. The server said: {said}" if said else f"{cause}.", status)
+    return ModelError(f"{cause}.", status, quoting=said and f"The server said: {said}")
 
 
 def quoted(said: Any, key: str) -> str:

@@ -59,7 +59,7 @@ def ask(
             reply = model.complete(messages, max_completion_tokens=4 * tokens)
     except ModelError as error:
         _paused_until[model] = time.monotonic() + PAUSE
-        _log.warning("The memory model failed, so the rules stand in for it. %s", error)
+        _log.warning("The memory model failed, so the rules stand in for it. %s", error.summary)
         return {}
     return _object_in(text_of(reply.message.get("content")))
 

@@ -152,7 +152,7 @@ class Worker:
                     self._give_way()
                 unfinished = bool(embedder and not embedder.ready)
             except ModelError as error:
-                log.warning("Recall has words alone for some turns: %s", error)
+                log.warning("Recall has words alone for some turns: %s", error.summary)
                 unfinished = True
             with replica.read():
                 idle_at = replica.info.active + self._routine.idle_seconds

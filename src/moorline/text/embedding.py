@@ -55,7 +55,8 @@ class FunctionEmbedder:
         except ModelError:
             raise
         except Exception as error:
-            raise ModelError(f"The embedder {self.name!r} failed: {error}") from error
+            summary = f"The embedder {self.name!r} failed with {type(error).__name__}."
+            raise ModelError(summary, quoting=str(error)) from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
             raise ModelError(
                 f"The embedder {self.name!r} must return one vector for each text, "
