@@ -107,10 +107,11 @@ def measure(browser: Browser, address: str, chat: Session) -> dict[str, float]:
         card = page.locator(".card[data-focus]").bounding_box()
         assert card
         figures["drag"] = sweep(page, (card["x"] + 60, card["y"] + 20), (-3, -6), "left")
+        page.get_by_role("button", name="Clear the selection").click()
         # The middle button pans from anywhere, also over a card.
         for name in ("pan", "pan, zoomed out", "pan, whole map"):
             figures[name] = sweep(page, (area["x"] + area["width"] / 2, 150), (6, 20), "middle")
-            page.keyboard.press("-" if name == "pan" else "f")
+            page.get_by_role("button", name="Zoom out" if name == "pan" else "Fit the map").click()
             page.wait_for_timeout(500)
     return figures
 

@@ -18,7 +18,7 @@ import type { Fold, Frame } from "./layout";
 import { laneUnder, useDragged } from "./useCards";
 
 /** Below this zoom no label can be read, and lanes are drawn as blocks alone. */
-const LABEL_ZOOM = 0.16;
+const LABEL_ZOOM = 0.15;
 
 export function Frames() {
   const layout = useCanvas(layoutOf);

@@ -3,13 +3,23 @@
 import { getViewportForBounds, type ReactFlowInstance, type Viewport } from "@xyflow/react";
 import { create } from "zustand";
 import { layoutOf, sessionId, useCanvas } from "../state/canvas";
-import { bottom, centre, clamp, contains, grown, type Rect, right } from "./geometry";
+import {
+  bottom,
+  centre,
+  clamp,
+  contains,
+  GUTTER,
+  grown,
+  LANE_WIDTH,
+  type Rect,
+  right,
+} from "./geometry";
 
 export const MIN_ZOOM = 0.02;
 export const MAX_ZOOM = 1.75;
 const READABLE_ZOOM = 0.64;
 const LEAST_OPENING_ZOOM = 0.55;
-const CARD_ZOOM = 0.4;
+const CARD_ZOOM = 0.45;
 /** The room that the toolbar and the selection bar take, in pixels. */
 const INSET = { top: 78, side: 20, bottom: 130 };
 /** Cards are drawn this far past the screen, and a few more after each step of a pan. */
@@ -84,7 +94,8 @@ function framing(target: Rect, zoom: number, level: number): Viewport {
   const across = (screen.width - 2 * INSET.side) / zoom;
   const down = (screen.height - INSET.top - INSET.bottom) / zoom;
   const { x, y } = centre(target);
-  const spare = Math.max(0, across - bounds.width) / 2;
+  // A small map leaves a lane free on its left, for material, and grows to the right.
+  const spare = clamp((across - bounds.width) / 2, 0, LANE_WIDTH + GUTTER);
   const left = clamp(x - across / 2, bounds.x, right(bounds) - across) - spare;
   const top = clamp(y - down * level, bounds.y, bottom(bounds) - down);
   return { x: INSET.side - left * zoom, y: INSET.top - top * zoom, zoom };

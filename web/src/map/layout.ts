@@ -19,7 +19,6 @@ import {
 } from "./geometry";
 import { append, type Lane, MATERIAL_LANE, type Tree, withForks, withTrunks } from "./lanes";
 
-const TOPICS_IN_A_ROW = 5;
 const ROW_GAP = 48;
 const HEADER = 30;
 const TURN_GAP = 18;
@@ -36,6 +35,8 @@ export interface Folding {
   expanded: Set<string>;
   /** Only nodes older than this fold into runs, so a growing lane does not shift under the eye. */
   before: number;
+  /** How many topics stand in a row. */
+  columns: number;
 }
 
 export interface Card extends Rect {
@@ -68,7 +69,7 @@ export function layOut(tree: Tree, folding: Folding): Layout {
   let [x, y, lowest] = [0, 0, 0];
   if (sheet.loose.length) sheet.addLooseMaterial(-LANE_WIDTH - GUTTER);
   tree.topics.forEach((topic, index) => {
-    if (index && index % TOPICS_IN_A_ROW === 0) [x, y] = [0, lowest + ROW_GAP];
+    if (index && index % folding.columns === 0) [x, y] = [0, lowest + ROW_GAP];
     for (const lane of withForks(topic)) {
       if (!sheet.isOpen(lane.trunk) || sheet.isEmpty(lane)) continue;
       lowest = Math.max(lowest, bottom(sheet.addLane(lane, x, y)));

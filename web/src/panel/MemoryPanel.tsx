@@ -1,4 +1,5 @@
-import { Ban, Check, LocateFixed, Pencil, Plus, Trash2 } from "lucide-react";
+import { Ban, Check, History, LocateFixed, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { api } from "../api/client";
 import type { Memory, Schemas } from "../api/types";
 import { formatTime, type Phrase, t } from "../i18n";
@@ -32,6 +33,7 @@ export function MemoryPanel() {
   const version = useCanvas((canvas) => canvas.session?.version);
   const focus = useCanvas((canvas) => canvas.focus);
   const memories = useFetched(() => memoriesAt(focus), [version, focus]);
+  const replacedBy = Map.groupBy(memories ?? [], (memory) => memory.superseded_by);
   return (
     <div className="scroller memories">
       {memories &&
@@ -49,7 +51,7 @@ export function MemoryPanel() {
               </h3>
               {!current.length && <small>{t(empty)}</small>}
               {current.map((memory) => (
-                <Entry key={memory.id} memory={memory} history={historyOf(memory, memories)} />
+                <Entry key={memory.id} memory={memory} history={historyOf(memory, replacedBy)} />
               ))}
             </section>
           );
@@ -64,10 +66,10 @@ async function memoriesAt(focus: string, cursor = 0): Promise<Memory[]> {
 }
 
 /** The values that a memory replaced, newest first. */
-function historyOf(memory: Memory, all: Memory[]): Memory[] {
-  const replaced = all.filter((older) => older.superseded_by === memory.id);
-  const found = replaced.flatMap((older) => [older, ...historyOf(older, all)]);
-  return found.sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+function historyOf(memory: Memory, replacedBy: Map<string | null, Memory[]>): Memory[] {
+  const found = new Set(replacedBy.get(memory.id));
+  for (const older of found) for (const oldest of replacedBy.get(older.id) ?? []) found.add(oldest);
+  return [...found].filter(({ status }) => status !== "ended");
 }
 
 const add = (type: "task" | "fact") =>
@@ -83,6 +85,7 @@ const change = ({ id, version }: Memory, edit: Schemas["MemoryEdit"]) =>
 
 function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
   const { status, text } = memory;
+  const [whole, setWhole] = useState(false);
   const edit = () =>
     inquire({
       title: t("Edit this memory"),
@@ -103,7 +106,7 @@ function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
       <p>{text}</p>
       {history.length > 0 && (
         <ul aria-label={t("Earlier values")}>
-          {history.map((older) => (
+          {history.slice(0, whole ? undefined : 1).map((older) => (
             <li key={older.id}>
               <del>{older.text}</del>
               <small>{formatTime(older.at)}</small>
@@ -115,6 +118,11 @@ function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
       <footer>
         {STATUSES[status] && <span className="mark">{t(STATUSES[status])}</span>}
         <Origin memory={memory} />
+        {!whole && history.length > 1 && (
+          <Button icon={History} onClick={() => setWhole(true)}>
+            {t("{n} more", { n: history.length - 1 })}
+          </Button>
+        )}
         <IconButton className="end" icon={Pencil} label={t("Edit")} onClick={edit} />
         {(status === "uncertain" || status === "rejected") && (
           <IconButton

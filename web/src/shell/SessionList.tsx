@@ -1,4 +1,5 @@
-import { Archive, Ellipsis, Folder, Library, Pencil, Plus, Trash2 } from "lucide-react";
+import { Archive, Ellipsis, Folder, FolderOpen, Library, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { api } from "../api/client";
 import type { Session } from "../api/types";
 import { formatTime, t } from "../i18n";
@@ -17,6 +18,9 @@ import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
 import { parseTags } from "../ui/text";
 
+/** A project with more sessions than this starts out folded. */
+const FEW = 5;
+
 export function SessionList() {
   const { sessions, more } = useSessions();
   const active = sessions?.filter((session) => !session.archived) ?? [];
@@ -27,21 +31,10 @@ export function SessionList() {
       <Button className="new-session" tone="outline" icon={Plus} onClick={() => createSession()}>
         {t("New conversation")}
       </Button>
-      <Rows sessions={inProject("")} />
       {projectsOf(active).map((project) => (
-        <section key={project} aria-label={project}>
-          <h3>
-            <Folder />
-            <span>{project}</span>
-            <IconButton
-              icon={Plus}
-              label={t("New conversation in {project}", { project })}
-              onClick={() => createSession(project)}
-            />
-          </h3>
-          <Rows sessions={inProject(project)} />
-        </section>
+        <Project key={project} project={project} sessions={inProject(project)} />
       ))}
+      <Rows sessions={inProject("")} />
       {archived.length > 0 && (
         <details>
           <summary>{t("Archived ({n})", { n: archived.length })}</summary>
@@ -50,6 +43,31 @@ export function SessionList() {
       )}
       {more && <Button onClick={listMoreSessions}>{t("Show older")}</Button>}
     </>
+  );
+}
+
+function Project({ project, sessions }: { project: string; sessions: Session[] }) {
+  const holdsOpen = useCanvas((canvas) => canvas.session?.project === project);
+  const [chosen, setChosen] = useState<boolean>();
+  const open = chosen ?? (holdsOpen || sessions.length <= FEW);
+  return (
+    <section aria-label={project}>
+      <header>
+        <Button
+          icon={open ? FolderOpen : Folder}
+          aria-expanded={open}
+          onClick={() => setChosen(!open)}
+        >
+          <span>{project}</span>
+        </Button>
+        <IconButton
+          icon={Plus}
+          label={t("New conversation in {project}", { project })}
+          onClick={() => createSession(project)}
+        />
+      </header>
+      {open && <Rows sessions={sessions} />}
+    </section>
   );
 }
 

@@ -35,7 +35,7 @@ const blank = (): Canvas => ({
   generations: [],
   focus: ROOT,
   selected: new Set(),
-  folding: { folded: new Set(), expanded: new Set(), before: 0 },
+  folding: { folded: new Set(), expanded: new Set(), before: 0, columns: 1 },
   openedAt: 0,
   view: { tab: "thread" },
 });

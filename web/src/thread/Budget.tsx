@@ -48,7 +48,7 @@ export function Meter({ trace, dropped = 0 }: { trace: Trace; dropped?: number }
           <b>{formatNumber(used)}</b> / {t("{n} tokens", { n: trace.budget })}
         </span>
         {dropped > 0 && <span className="dropped">{t("{n} would drop", { n: dropped })}</span>}
-        {trace.history_tokens > trace.tokens && (
+        {trace.history_tokens > trace.budget && (
           <span className="end">{t("whole history: {n}", { n: trace.history_tokens })}</span>
         )}
       </span>
