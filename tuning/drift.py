@@ -168,9 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("action", choices=["check", "write"])
-    parser.add_argument(
-        "--cache", type=Path, default=USUAL_FILE
-    )
+    parser.add_argument("--cache", type=Path, default=USUAL_FILE)
     options = parser.parse_args()
     table = tabulate(gather(options.data), cached(LocalEmbedder(), options.cache))
     if options.action == "write":
