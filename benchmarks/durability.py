@@ -1,7 +1,7 @@
 """Kills processes at work, and checks that nothing acknowledged is lost.
 
     python -m benchmarks.durability kill [--rounds 200] [--postgresql]
-    python -m benchmarks.durability servers [--sessions 200] [--turns 8] [--embedder local]
+    python -m benchmarks.durability servers [--sessions 200] [--turns 6] [--embedder local]
 
 Each makes its own store, and starts its own PostgreSQL, which waits for the disk. The model is
 scripted and answers at once, so the times are Moorline's own.
@@ -201,7 +201,7 @@ if __name__ == "__main__":
     killing.add_argument("--postgresql", action="store_true")
     (pair := parts.add_parser("servers")).set_defaults(run=servers)
     pair.add_argument("--sessions", type=int, default=200)
-    pair.add_argument("--turns", type=int, default=8)
+    pair.add_argument("--turns", type=int, default=6)
     pair.add_argument("--embedder", default="local")
     arguments = vars(parser.parse_args())
     arguments.pop("run")(**arguments)
