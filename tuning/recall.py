@@ -29,6 +29,7 @@ from moorline.recall.view import View
 from moorline.text.embedding import Embedder
 from moorline.text.minilm import LocalEmbedder
 from tuning.recall_cases import Probe, probes
+from tuning.vector_cache import cached
 
 BUDGETS = (800, 1700)
 LINE_TOKENS, DAY_TOKENS = 4, 8
@@ -220,4 +221,4 @@ def main(folder: Path, embedder: Embedder) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Refit the recall ranker's weights.")
     parser.add_argument("folder", type=Path, help="a folder of recall cases (*.jsonl.gz)")
-    main(parser.parse_args().folder, LocalEmbedder())
+    main(parser.parse_args().folder, cached(LocalEmbedder()))

@@ -74,7 +74,7 @@ class Snapshot:
             if self.project:
                 scopes.append(self.project.scope(self.admits))
             found = []
-            for hit in rank(query, scopes, self.replica.services.embedder, limit=_HITS):
+            for hit in rank(query, scopes, _HITS):
                 if hit.scope <= len(bases):
                     holder = (self.replica, *bases)[hit.scope]
                     session = holder.info.id if hit.scope else ""
@@ -87,15 +87,15 @@ class Snapshot:
 
     def search_within(self, node: Node) -> list[Found]:
         scope = Scope(self.replica.index(), np.array([node.seq]))
-        hits = rank(self._query, [scope], self.replica.services.embedder) if self._query else []
+        hits = rank(self._query, [scope]) if self._query else []
         return [Found(node, hit) for hit in hits]
 
-    def shared_documents(self) -> list[tuple[Node, str]]:
+    def shared_documents(self, *, pinned: bool = False) -> list[tuple[Node, str]]:
         found = []
         for base in self.knowledge:
             with base.read():
-                nodes = base.graph.select(_unmuted_material(base.graph).tolist())
-                found += [(node, base.info.id) for node in nodes]
+                seqs = base.graph.pinned if pinned else _unmuted_material(base.graph).tolist()
+                found += [(node, base.info.id) for node in base.graph.select(seqs)]
         return found
 
     @property

@@ -14,7 +14,6 @@ from moorline.recall.network import networks
 from moorline.recall.scoring import score
 from moorline.recall.view import Scope, View
 from moorline.recall.word_features import word_features
-from moorline.text.embedding import Embedder
 from moorline.text.terms import terms, words
 
 
@@ -35,13 +34,11 @@ class Hit:
         return self._explain()
 
 
-def rank(
-    query: Query, scopes: Sequence[Scope], embedder: Embedder | None = None, limit: int = 200
-) -> list[Hit]:
+def rank(query: Query, scopes: Sequence[Scope], limit: int = 200) -> list[Hit]:
     """The passages within `scopes` that bear most on `query`, best first by `value`.
 
-    The first scope is the conversation that the query continues. `embedder` is not used: a
-    passage that has no vectors yet is judged by its words.
+    The first scope is the conversation that the query continues. A passage that has no vectors
+    yet is judged by its words.
     """
     view = View(scopes, 0 if query.vector is None else len(query.vector))
     if not view.size:

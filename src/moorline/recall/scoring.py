@@ -18,6 +18,8 @@ LINE_TOKENS = 3
 # On kinds of conversation that they were not fitted on, the networks order passages well but are
 # too sure of the rest. So when none stands out, this many tokens of runners-up stay over the floor.
 _DOUBT_TOKENS = 2500
+# In a short history that would be all of it. There the doubt fades, and the floor rises.
+_LONG_HISTORY_TOKENS, _LEAST_FULLNESS = 6000, 0.012
 
 
 class Scores(NamedTuple):
@@ -40,8 +42,12 @@ def score(
     value = chances / costs
     order = np.argsort(-value)
     doubt = np.empty_like(chances)
-    doubt[order] = FLOOR * _DOUBT_TOKENS * np.sqrt(1 - chances.max()) / np.cumsum(costs[order])
-    return Scores(needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR)), value)
+    fullness = min(max(costs.sum() / _LONG_HISTORY_TOKENS, _LEAST_FULLNESS), 1)
+    spare = _DOUBT_TOKENS * np.sqrt(1 - chances.max()) * fullness**3
+    doubt[order] = FLOOR * spare / np.cumsum(costs[order])
+    relevance = needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR))
+    lowered = relevance * fullness
+    return Scores(np.where(lowered < FLOOR, lowered, relevance), value)
 
 
 def summary(features: Features, chances: Floats) -> Features:
