@@ -4,6 +4,7 @@ import random
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -90,6 +91,22 @@ def test_a_session_deleted_elsewhere_is_gone_here(chat, open_engine):
     for attempt in (chat.nodes, lambda: chat.add("user", "Again")):
         with pytest.raises(NotFoundError):
             attempt()
+
+
+def test_deletions_and_turns_that_collide_fail_only_as_not_found(open_engine, upstream):
+    engine = open_engine(upstream=upstream.url, model="mock")
+
+    def act(number):
+        for _ in range(3):
+            with suppress(NotFoundError):
+                chat = engine.session(f"chat {number % 2}")
+                chat.update(capture=True)
+                reply = chat.ask("Hello")
+                chat.delete(reply.id) if number < 2 else engine.delete(chat)
+
+    together(act, range(4))
+    engine.delete_owner("local")
+    assert engine.sessions() == []
 
 
 def test_the_longest_names_fit(engine):

@@ -152,6 +152,13 @@ def insert_session(
         connection.execute(jobs.insert(), {"session": info.id, "requests": 0, "failures": 0})
 
 
+def delete_captures(connection: Connection, condition: ColumnElement[bool]) -> None:
+    """Writers of different sessions meet on these rows, so all lock them in one order."""
+    key = captures.c.session, captures.c.id
+    doomed = select(*key).where(condition).order_by(*key).with_for_update().correlate(None)
+    connection.execute(delete(captures).where(tuple_(*key).in_(doomed)))
+
+
 class Catalog:
     def __init__(self, database: Database, vault: Vault, owner: str) -> None:
         self.owner = owner
@@ -221,10 +228,12 @@ class Catalog:
         """Delete one session, or with no id everything that the owner has."""
         mine = self._select().with_only_columns(sessions.c.id)
         with self._database.write() as connection:
-            self.forget_captures(connection)
             if session_id:
                 mine = mine.filter_by(id=session_id)
-            else:
+            # Sessions are locked before anything else, as every writer does, or two would deadlock.
+            connection.execute(mine.order_by(sessions.c.id).with_for_update()).all()
+            self.forget_captures(connection)
+            if not session_id:
                 for table in (access_tokens, calibrations):
                     connection.execute(delete(table).filter_by(owner=self._owner_label))
             connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
@@ -233,7 +242,7 @@ class Catalog:
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""
         mine = self._select().with_only_columns(sessions.c.id)
-        connection.execute(delete(captures).where(captures.c.session.in_(mine)))
+        delete_captures(connection, captures.c.session.in_(mine))
 
     def _select(self, *conditions: ColumnElement[bool]) -> Select[Any]:
         return select(sessions).where(sessions.c.owner == self._owner_label, *conditions)

@@ -39,7 +39,8 @@ class Leases:
         holder, now = new_id(), time.time()
         row = select(sessions.c.id, *map(literal, (purpose, holder, now + LEASE_SECONDS)))
         insert = self._database.upsert(leases, overwrite=False).from_select(
-            leases.c.keys(), row.where(sessions.c.id == session)
+            leases.c.keys(),
+            row.where(sessions.c.id == session).with_for_update(read=True, key_share=True),
         )
         lapsed = delete(leases).filter_by(session=session, purpose=purpose)
         with self._database.write() as connection:

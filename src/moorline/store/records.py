@@ -61,6 +61,11 @@ class Records:
     def version(self) -> int:
         return int(self._found(self.connection.scalar(_VERSION, {"the_session": self.session})))
 
+    def hold(self) -> None:
+        """Keep the session from being deleted until the commit, without changing it."""
+        query = _VERSION.with_for_update(read=True, key_share=True)
+        self._found(self.connection.scalar(query, {"the_session": self.session}))
+
     def lock(self, unstored: SessionInfo | None = None) -> int:
         """Take the session's next version, which keeps other writers out until the commit."""
         if unstored:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
 from moorline.graph.node import new_id
-from moorline.store.catalog import label
+from moorline.store.catalog import delete_captures, label
 from moorline.store.records import Records
 from moorline.store.schema import captures, outcomes, receipts, sessions
 from moorline.store.store import Store
@@ -29,13 +29,14 @@ class Outcome:
 
 
 def save_capture(records: Records, capture: dict[str, Any], keep: int) -> None:
+    records.hold()
     row = {"session": records.session, "id": new_id(), "at": time.time()}
     stored = records.vault.hide(capture, shown={})
     records.connection.execute(captures.insert(), row | stored._asdict())
     newest = select(captures.c.id).filter_by(session=records.session).order_by(captures.c.at.desc())
     surplus = (captures.c.session == records.session) & captures.c.id.not_in(newest.limit(keep))
     expired = captures.c.at < time.time() - CAPTURE_SECONDS
-    records.connection.execute(delete(captures).where(surplus | expired))
+    delete_captures(records.connection, surplus | expired)
 
 
 def load_captures(records: Records) -> list[dict[str, Any]]:

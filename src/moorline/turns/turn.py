@@ -134,7 +134,6 @@ class Turn:
         if self._replica.info.capture:
             kept = {"request": request, "trace": self.context.trace.to_dict()}
             with self._runtime.store.writing(self._replica.info.id) as records:
-                records.version()
                 reviews.save_capture(records, kept, self._runtime.settings.capture_limit)
 
     def finish(self, completion: Completion, *, calibrate: bool = True) -> Reply | None:
