@@ -208,3 +208,9 @@ def test_a_quoted_message_says_that_its_image_is_left_out(chat):
     chat.add("user", [{"type": "text", "text": "My cat."}, image], state="pinned")
     chat.extend(small_talk(30))
     assert "My cat.\n[an image or file, not shown]" in text(chat.context("Hi", budget=400))
+
+
+def test_merged_messages_of_one_speaker_are_accounted_for(chat):
+    chat.extend({"role": "user", "name": "mei", "content": f"line {n}"} for n in range(30))
+    context = chat.context()
+    assert min(context.trace.layers.values()) > 0 and len(context.messages) == 1

@@ -55,7 +55,7 @@ def test_a_failing_embedder_leaves_words_and_says_so(open_engine):
     chat.extend([{"role": "assistant", "content": "The locker is number 512."}, *small_talk(30)])
     engine.wait()
     context = chat.context("Which locker?", budget=300)
-    assert "512" in text(context) and "out of order" in context.trace.notes[0]
+    assert "512" in text(context) and "OSError" in context.trace.notes[0]
 
 
 def test_work_left_by_one_process_is_done_by_the_next(open_engine):

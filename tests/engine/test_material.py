@@ -113,3 +113,13 @@ def test_an_overview_repeats_no_passage_and_leaves_room_for_pins(chat):
     trace = chat.context("Summarise this", links=[document.id], budget=1500).trace
     spans = [item.spans for item in trace.items if item.included and item.node == document.id]
     assert len(set(spans)) == len(spans) > 2 and trace.explain(pin.id).spans is None
+
+
+def test_a_pin_in_a_knowledge_base_leads_every_readers_prompt(open_engine, upstream):
+    engine = open_engine(upstream=upstream.url, model="mock")
+    base, chat = engine.knowledge("rules"), engine.session("chat", knowledge="rules")
+    rule = base.pin(base.add_document("tone.md", "Never promise a refund.").id)
+    reply = chat.ask("Hello")
+    assert "Never promise a refund." in chat.prompt(reply.id).messages[0]["content"]
+    base.reset(rule.id)
+    assert "refund" not in text(chat.context("Hello again"))

@@ -14,6 +14,27 @@ def claims(text):
 
 
 STATED = """
+identity | birth | I was born in 1988.
+identity | group size | There are four of us travelling.
+identity | occupation | I study law at Oxford.
+identity | name | Everyone calls me Liz.
+identity | occupation | 我在读研二。
+identity | group size | 我们一共四个人。
+constraint | availability | I'm only available on weekends.
+constraint | budget | I'd like to keep it under $200.
+constraint | deadline | I need this finished by March 3rd.
+constraint | habit | Gluten is off limits for me.
+constraint | rule | The app needs to support iOS 15.
+constraint | rule | Please use British spelling.
+constraint | choice | Our backend is written in Go.
+constraint | habit | 海鲜我吃不了。
+constraint | availability | 我周三下午没空。
+constraint | budget | 价格控制在500以内。
+constraint | rule | 代码注释用英文。
+decision | launch | We've pushed the launch to November.
+decision | choice | 我们用的是Oracle。
+preference | taste | 我对恐怖片没兴趣。
+preference | preferred | 比起咖啡我更喜欢茶。
 identity | name | My name is Priya.
 identity | name | Hi, I'm Tom
 identity | name | You can call me Sam.
@@ -99,6 +120,17 @@ preference | preferred | 我更喜欢靠窗的座位。
 NOT_STATED = """
 I'm a bit tired today.
 I'm hungry.
+At most 3 of them passed.
+The train is due at 5.
+No emojis were found in the file.
+I teach myself things.
+That gives me a headache.
+Use the example above.
+Stick to the point.
+我开了一个玩笑。
+我儿子叫我吃饭。
+房间要打扫了。
+坐标系不对。
 I'm Sorry
 I love that idea!
 I like the second option.

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from moorline.graph.memories import memories_on
 from moorline.text.embedding import FunctionEmbedder
 from tests.upstream import call
 
@@ -260,3 +261,14 @@ def test_a_backlog_is_read_in_batches_and_resumed_by_another_process(chat):
     chat.replica = type(chat.replica)(chat.replica.services, chat.replica.info)
     chat.work()
     assert chat.facts() == ["I live in Oslo"]
+
+
+def test_a_branch_is_read_without_the_memories_of_its_siblings(engine):
+    chat = engine.session("forked")
+    root = chat.add("user", "I'm allergic to nuts.")
+    forks = [chat.add("user", f"I live in {city}.", parent=root.id) for city in ("Oslo", "Rome")]
+    chat.memory.add("Holds a rail pass")
+    engine.wait()
+    with chat.replica.read() as replica:
+        texts = {memory.text for memory in memories_on(replica.path(forks[0].id)).values()}
+    assert texts == {"I'm allergic to nuts", "I live in Oslo", "Holds a rail pass"}

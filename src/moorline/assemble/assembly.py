@@ -18,7 +18,7 @@ from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import is_chinese
 from moorline.errors import WindowError
 from moorline.graph.graph import Graph
-from moorline.graph.messages import Message, plain, text_of
+from moorline.graph.messages import SYSTEM_ROLES, Message, plain, text_of
 from moorline.graph.node import Cut
 from moorline.graph.visibility import View
 from moorline.text.sizes import MESSAGE_OVERHEAD, REPLY_OVERHEAD, data_tokens, message_tokens
@@ -178,7 +178,7 @@ def _in_order(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
         node, offset = piece.node, piece.spans[0][0] if piece.spans else -1
         if piece.place == "turns":
             depth = frame.asked_at if node is frame.question else graph.depth(node)
-            return (0 if node.role in ("system", "developer") else 2, depth)
+            return (0 if node.role in SYSTEM_ROLES else 2, depth)
         part = (1,) if piece.place == "system" else (2, frame.asked_at - 0.5)
         section = SECTIONS.index(section_of(piece))
         if piece.layer == "linked":
@@ -196,7 +196,7 @@ def _is_intact(layout: Layout, frame: Frame) -> bool:
         return False
     sent = {piece.node.seq for piece in layout.pieces}
     missing = (node for node in frame.path.backwards() if node.seq not in sent)
-    return all(node in frame.system for node in missing)
+    return all(node.role in SYSTEM_ROLES and node.sendable for node in missing)
 
 
 def _history_tokens(frame: Frame, base: Layout, given: int) -> int:

@@ -102,7 +102,8 @@ def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nomina
     floor = floor if policy.evict != "never" else start
     # "Make it shorter" needs the whole of a long answer more than it needs Recall's weak hits.
     last_exchange = window.cost(max(start, window.rounds_back(1)))
-    demand = Demand(window.cost(floor), window.cost(start), max(window.loop_cost, last_exchange))
+    past_share = last_exchange if last_exchange <= budget else window.loop_cost
+    demand = Demand(window.cost(floor), window.cost(start), past_share)
     floor = floor if demand.need <= budget // 2 else len(window.depths)
     why = "in the current topic"
     return Plan(

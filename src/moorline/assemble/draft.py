@@ -11,7 +11,7 @@ from moorline.assemble.turns import message_of
 from moorline.assemble.wording import Wording
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
-from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
+from moorline.text.sizes import message_tokens
 from moorline.text.tokens import Tokenizer
 
 SECTION_TOKENS = 16
@@ -144,7 +144,8 @@ class Draft:
         if piece.place == "turns":
             message = message_of(piece, self.words, intact=True)
             size = node.tokens if message is node.message else message_tokens(message, self.count)
-            piece.tokens = size - MESSAGE_OVERHEAD
+            # A name is framing, since messages that are merged share one.
+            piece.tokens = size - message_tokens({"name": message.get("name")}, self.count)
             return size
         text = piece.text = text_of_piece(piece, self.words)
         counted = len(node.passages) == 1 and text == node.content

@@ -40,12 +40,14 @@ class Packer:
     notes: list[str] = field(init=False, default_factory=list)
     _plan: cuts.Plan = field(init=False)
     _found: list[Found] = field(init=False)
+    _pins: list[tuple[Node, str]] = field(init=False)
     _memories: dict[Layer, list[Memory]] = field(init=False)
     _demands: dict[Layer, Demand] = field(init=False)
     _whole: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
         frame, policy = self.frame, self.request.policy
+        self._pins = visible_pins(self.view, self.sources)
         plan = cuts.whole(frame, policy)
         if (
             policy.share("window")
@@ -78,7 +80,7 @@ class Packer:
         strong = recall_size(pressing, self.request.snippets, max(STRONG, self._floor), shown)
         self._demands = {
             "task": demand_of(memory.node for memory in tasks),
-            "pins": demand_of(node for node in visible_pins(view) if node.seq not in kept),
+            "pins": demand_of(node for node, base in self._pins if base or node.seq not in kept),
             "facts": demand_of(memory.node for memory in self._memories["facts"]),
             "linked": demand_of(node for node in self._linked if node.seq not in kept),
             "summary": demand_of(memory.node for memory in self._memories["summary"]),
@@ -130,7 +132,7 @@ class Packer:
         if policy.share("task"):
             put_memories(draft, view.around.standing["task"], "material", until_full("task"))
         if policy.share("pins"):
-            put_pins(draft, visible_pins(view), until_full("pins", allowed["linked"]))
+            put_pins(draft, self._pins, until_full("pins", allowed["linked"]))
         if policy.share("linked"):
             for_recall = min(allowed["recall"], demands["recall"].need)
             put_linked(draft, view, self._linked, self.sources, until_full("linked", for_recall))
@@ -145,7 +147,7 @@ class Packer:
     def _put_overview(self, draft: Draft, document: Node, session: str, budget: int) -> None:
         beside = min(budget // 5, max(budget - document.tokens - 64, 0) or budget // 5)
         never_dropped = self._demands["task"].need + self._demands["pins"].need
-        if document not in visible_pins(self.view):
+        if (document, session) not in self._pins:
             beside = max(beside, min(never_dropped, budget // 2))
         percent = put_overview(draft, document, session, draft.spent + budget - beside)
         self.notes.append(f"The question is about a whole document; {percent}% of it is shown.")

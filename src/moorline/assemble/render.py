@@ -1,7 +1,6 @@
 """Pieces become messages. The order of a prompt is all in `render`."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 from moorline.assemble.pieces import Layout, Piece, Place
 from moorline.assemble.quotes import section
@@ -31,7 +30,13 @@ def render(layout: Layout) -> list[Message]:
             message = message | {"content": joined(lead, message["content"], "\n")}
         messages.append(message)
 
-    return [*([reduce(merged, system)] if system else []), *in_valid_order(messages, words)]
+    return [*([_as_one(system)] if system else []), *in_valid_order(messages, words)]
+
+
+def _as_one(messages: list[Message]) -> Message:
+    """By halves, so that thousands of them are not copied over and over."""
+    half = len(messages) // 2
+    return merged(_as_one(messages[:half]), _as_one(messages[half:])) if half else messages[0]
 
 
 def wording_of(layout: Layout) -> Wording:

@@ -62,5 +62,5 @@ class Sources(Protocol):
     def search_within(self, node: Node) -> list[Found]:
         """The passages of one of the session's own nodes, best first."""
 
-    def shared_documents(self) -> list[tuple[Node, str]]:
+    def shared_documents(self, *, pinned: bool = False) -> list[tuple[Node, str]]:
         """What the knowledge bases hold, each with the id of its base."""

@@ -9,6 +9,7 @@ from moorline.assemble.excerpts import LEAST_TOKENS, fair_shares
 from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece, Place
 from moorline.assemble.policy import Demand, Layer
+from moorline.assemble.request import Sources
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
@@ -44,9 +45,11 @@ def without_left_task(view: View, frame: Frame) -> View:
     return view
 
 
-def visible_pins(view: View) -> list[Node]:
+def visible_pins(view: View, sources: Sources) -> list[tuple[Node, str]]:
+    """Each with its session, which is empty unless it is a knowledge base."""
     graph = view.path.graph
-    return [node for node in graph.select(graph.pinned) if view.sees(node)]
+    own = [(node, "") for node in graph.select(graph.pinned) if view.sees(node)]
+    return own + sources.shared_documents(pinned=True)
 
 
 def quoted_size(node: Node) -> int:
@@ -73,15 +76,15 @@ def put_memories(draft: Draft, memories: Iterable[Memory], place: Place, until: 
             return
 
 
-def put_pins(draft: Draft, pins: Sequence[Node], until: int) -> None:
-    pins = [node for node in pins if not draft.holds(node)]
+def put_pins(draft: Draft, pins: Sequence[tuple[Node, str]], until: int) -> None:
+    pins = [pin for pin in pins if not draft.holds(*pin)]
     heading = SECTION_TOKENS + MESSAGE_OVERHEAD
-    sizes = [quoted_size(node) for node in pins]
+    sizes = [quoted_size(node) for node, _ in pins]
     shares = fair_shares(sizes, until - draft.spent - heading)
-    for node, size, share in zip(pins, sizes, shares, strict=True):
-        if draft.holds(node):
+    for (node, session), size, share in zip(pins, sizes, shares, strict=True):
+        if draft.holds(node, session):
             continue
-        piece = Piece("pins", node, "system", "pinned")
+        piece = Piece("pins", node, "system", "pinned", session=session)
         own = min(until, draft.spent + max(share, 2 * LEAST_TOKENS) + heading)
         if (share == size and draft.put(piece, until)) or draft.put_excerpt(piece, own):
             heading = 0

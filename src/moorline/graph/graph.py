@@ -92,6 +92,8 @@ class Graph:
         self.voices = array("b")
         self.materials: set[int] = set()
         self.memories: set[int] = set()
+        self.drawn: set[int] = set()
+        """The memories that were drawn from messages, and so belong to a branch."""
         self.pinned: set[int] = set()
         self.shifts: set[int] = set()
         self.chosen_shifts: set[int] = set()
@@ -166,6 +168,8 @@ class Graph:
     def connect(self, edge: Edge) -> None:
         self._outgoing[edge.source][edge.key] = self._incoming[edge.target][edge.key] = edge
         self.wired.update((self._seqs[edge.source], self._seqs[edge.target]))
+        if edge.relation == "derived_from" and self[edge.target].kind == "message":
+            self.drawn.add(self._seqs[edge.source])
         self.rewirings += 1
 
     def disconnect(self, edge: Edge) -> None:

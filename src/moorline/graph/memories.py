@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from moorline.graph.graph import Graph
+from moorline.graph.graph import Graph, Path
 from moorline.graph.node import Node
 
 MemoryType: TypeAlias = Literal["task", "fact", "summary"]
@@ -68,10 +68,20 @@ def status_of(node: Node) -> Status:
     return status
 
 
-def memories_given(graph: Graph, is_seen: Callable[[Node], bool]) -> dict[str, Memory]:
+def memories_on(path: Path) -> dict[str, Memory]:
+    """The memories of one branch, found without reading those of the others."""
+    graph = path.graph
+    edges = (e for node in path.among(graph.wired) for e in graph.edges_to(node.id, "derived_from"))
+    among = graph.memories - graph.drawn | {graph[edge.source].seq for edge in edges}
+    return memories_given(graph, lambda source: source.is_material or source in path, among)
+
+
+def memories_given(
+    graph: Graph, is_seen: Callable[[Node], bool], among: set[int] | None = None
+) -> dict[str, Memory]:
     """The memories whose sources are all seen and unmuted, by id, oldest first."""
     sources: dict[str, tuple[Node, ...]] = {}
-    for node in graph.select(graph.memories):
+    for node in graph.select(graph.memories if among is None else among):
         origins = tuple(graph[edge.target] for edge in graph.edges_from(node.id, "derived_from"))
         if node.sendable and all(origin.sendable and is_seen(origin) for origin in origins):
             sources[node.id] = origins

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from moorline.graph.graph import Graph
-from moorline.graph.memories import MemoryType, memories_given
+from moorline.graph.memories import MemoryType, memories_on
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
 from moorline.memory.claim import Claim, is_chinese, secrets_in
@@ -36,8 +36,7 @@ class Known:
 
 def standing_at(graph: Graph, message: Node | None) -> list[Known]:
     """What nothing has superseded as of a message, oldest first. A muted memory is not among it."""
-    path = graph.path(message.id if message else None)
-    memories = memories_given(graph, lambda source: source.is_material or source in path)
+    memories = memories_on(graph.path(message.id if message else None))
     return [
         Known(memory.node, Claim.of(memory.node), memory.sources)
         for memory in memories.values()

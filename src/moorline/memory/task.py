@@ -12,7 +12,7 @@ from moorline.memory.clauses import Clause
 from moorline.memory.dating import dated
 from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
-from moorline.memory.grammars.english_rules import COMMANDS
+from moorline.memory.grammars.english_words import COMMANDS
 from moorline.memory.ledger import Known, Ledger
 from moorline.text.terms import terms
 from moorline.text.tokens import Tokenizer, fitting_length

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from moorline.graph.graph import Graph
-from moorline.graph.memories import memories_given
+from moorline.graph.memories import memories_on
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
@@ -161,10 +161,7 @@ def _to_compare(stretches: Sequence[_Stretch], readings: Sequence[_Reading]) -> 
 
 def _outdated(editor: Editor, message: Node) -> list[Claim]:
     """The facts whose values no longer hold, as of a message."""
-    path = editor.graph.path(message.id)
-    facts = [
-        m for m in memories_given(editor.graph, path.__contains__).values() if m.type == "fact"
-    ]
+    facts = [m for m in memories_on(editor.graph.path(message.id)).values() if m.type == "fact"]
     holding = {Claim.of(fact.node).gist for fact in facts if fact.standing}
     fallen = (Claim.of(f.node) for f in facts if f.superseded_by or f.status == "rejected")
     return [claim for claim in fallen if claim.gist not in holding]

@@ -5,7 +5,7 @@ from moorline.memory.grammars.chinese_rules import KIN, RULES
 
 _ADVERBS = any_of("""
     现在 目前 已经 其实 真的 一直 平时 一般 通常 特别 非常 比较 很 挺 超级? 也 还是? 同时 刚刚? 最近
-    本人 个人 向来 从小 实在 完全 根本 确实 又 都 上个?月 上周 去年 昨天 如今 后来
+    主要 这边 本人 个人 向来 从小 实在 完全 根本 确实 又 都 上个?月 上周 去年 昨天 如今 后来
 """)
 _OPENING = pattern(
     rf"""(我们|我(?:[的家]?{KIN})?){_ADVERBS}*(以前|之前|曾经|原来|原先|过去)?{_ADVERBS}*
@@ -14,8 +14,26 @@ _OPENING = pattern(
 _ASIDE = pattern(r"(?<=.)(?:现在|目前|已经)|[了啦啊呀哦哈吧呢嘛哟]+$")
 
 
+# What is talked about often comes first: "羊肉我不吃" says "我不吃羊肉".
+_DIRECT_FORMS = (
+    (
+        pattern(r"^(?![这那])(\w{1,6})我是?(?:一点)?[都也]?(不[能太]?(?:吃|喝|碰|喜欢))的?$"),
+        r"我\2\1",
+    ),
+    (pattern(r"^(?![这那我])(\w{1,6})我([吃喝])不$"), r"我不\2\1"),
+    (pattern(r"^本人"), "我"),
+    (pattern(r"^作为(?=一?[个名])"), "我是"),
+    (pattern(r"^(?:大家|朋友们?|他们)都(?=叫我)"), ""),
+    (pattern(r"^(\w{1,8})是我的最爱$"), r"我最爱\1"),
+    (pattern(r"^比起\w{1,10}?(?=我更)"), ""),
+    (pattern(r"^我一[吃喝碰](\w{1,8})就(?=过敏)"), r"我对\1"),
+)
+
+
 def _plain(clause: str) -> Plain:
     text = _ASIDE.sub("", clause)
+    for roundabout, direct in _DIRECT_FORMS:
+        text = roundabout.sub(direct, text)
     if not (opening := _OPENING.match(text)):
         return Plain(text, denied=False, past=False)
     subject, past, negation = opening.groups()
@@ -26,7 +44,7 @@ _FILLERS = any_of("""
     对了 另外 还有 顺便说一?[下句] 其实 不过 但是? 可是 而且 所以 因为 然后 那么 那(?=[就我]) 你好
     您好 好的 嗯+ 哦 现在 目前 如今 后来 请(?!问) 麻烦 更正一?下? 补充一?下? 不好意思 不对 抱歉
     说错了 算了 还是 我?(?:之前|刚才|前面)?说过了? 医生(?:说|让|建议)(?=我) 上个?月(?=我) 上周(?=我)
-    去年(?=我) 最近(?=我) 昨天(?=我)
+    去年(?=我) 最近(?=我) 昨天(?=我) 先说一?[下句] 提醒一?下
 """)
 
 GRAMMAR = Grammar(
@@ -52,7 +70,7 @@ GRAMMAR = Grammar(
     unreal=pattern(
         r"""如果|假如|要是|万一|假使|倘若|即使|哪怕|除非|的话$|^比如|^例如|^等我|梦[见到]|听说|据说
         |以为
-        |(?<![来再虽小话会能实]) ?说(?![好明话了服]|中文|英)|告诉我"""
+        |(?<![来再虽小话会能实]) ?说(?![好明话了服]|一下|中文|英)|告诉我"""
     ),
     hedge=pattern(r"可能|也许|或许|好像|说不定|估计|不一定|似乎|考虑一下|在考虑|还没"),
     fleeting=pattern(r"今天|今晚|今早|这次(?!.*预算)|这回|这会儿|暂时|这顿|先不|哈哈"),

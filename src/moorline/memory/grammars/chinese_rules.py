@@ -18,7 +18,7 @@ _ROLE = rf"(?!来|想|要|说|在|从|因为|为了|觉得|不|真|第一次)[\w
 _LANGUAGE = any_of("中文 汉语 英文 英语 日文 日语 韩语 法语 德语 西班牙语 粤语 简体中文 繁体中文")
 _CONDITION = any_of("""
     糖尿病 高血压 低血糖 高血脂 心脏病 哮喘 痛风 胃病 肾病 癫痫 色盲 色弱 抑郁症 鼻炎 关节炎 怀孕
-    孕妇 哺乳期 轮椅 恐高 晕车 晕船 乳糖不耐受? (?:膝盖|腰|腿脚|肠胃|胃|肾|心脏)不太?好
+    孕妇 哺乳期 控糖 轮椅 恐高 晕车 晕船 乳糖不耐受? (?:膝盖|腰|腿脚|肠胃|胃|肾|心脏)不太?好
 """)
 _NUMBER = r"(?:\d|[一二两三四五六七八九十百千]+[万千百元块个天岁月号点人位折年])"
 _FIGURE = rf"""(?:大概|大约|约|最多|只有|不超过|每月|每人|在)*\s?
@@ -36,7 +36,8 @@ _OCCASION = any_of(
 )
 _CHANGED = any_of("改 换 变 调 调整 变更 更新 更改")
 _MOVED = any_of("提高 增加 加 涨 升 提 降 降低 减 减少 砍 缩减 推迟 延 延期 延后 提前 挪 推")
-_BECAME = rf"(?:从.+?)?(?:{_CHANGED}[成为到]|{_MOVED}[到至])了?"
+_BECAME = rf"(?:从.+?)?(?:{_CHANGED}[成为到]|改(?=[下本]?(?:周|星期))|{_MOVED}[到至])了?"
+_WHEN = r"(?:(?:周末|工作日|(?:周|星期)[一二三四五六日天]|[早晚]上|[上中下]午|白天){1,3})"
 _ALWAYS = r"(?:始终|一律|总是|永远|每次都?|务必|一定要|必须|统一|全部|都)"
 _ANSWER = r"(?:回答|回复|答案|输出)"
 _ACT = any_of(
@@ -74,8 +75,8 @@ RULES = (
     ),
     identity(
         "origin",
-        r"""我(?:来自|老家[是在]|是(?=(?![一个好坏新本])\w{2,3}(?<![的责始伙轻年器])人$))
-        (?P<value>.+?)人?$""",
+        r"""我(?:来自|老家(?:[是在]|(?=(?![好很挺])\w{2,3}的$))|是(?=(?![一个好坏新本])\w{2,3}(?<![的责始伙轻年器])人$))
+        (?P<value>.+?)[人的]?$""",
         sole=True,
     ),
     identity(
@@ -100,8 +101,36 @@ RULES = (
     identity("name", r"我改名[叫为成](?P<value>\w{2,4})$", sole=True),
     identity("name", rf"我是(?P<value>{_SURNAME}\w{{1,2}})(?<![人的])(?<!{_ONE_LETTER_JOB})$"),
     identity("home", r"我(?:人在|base ?在?)(?P<value>\w{2,4})$", sole=True),
-    identity("role", r"我是(?:做|搞|干)(?P<value>\w{2,8})的$"),
-    identity("setup", r"我用的是(?P<value>.{2,20})$"),
+    identity("surname", r"我(?:免贵)?姓(?P<value>\w{1,2})$", sole=True),
+    identity(
+        "name",
+        rf"我[的家]?(?P<of>{KIN})(?:名字)?叫(?![我你他她了起得个])(?P<value>\w{{2,3}})$",
+        sole=True,
+    ),
+    identity("birth", r"我是?(?P<value>\d{2,4} ?年)(?:的|出?生的?)$", sole=True),
+    identity("home", r"坐标(?![系轴点是为])(?P<value>[\u4e00-\u9fff]{2,4})$", sole=True),
+    identity("standing", r"我是?个?(?P<value>退休|失业|待业|自由职业|左撇子|全职妈妈|上夜班)$"),
+    identity(
+        "occupation",
+        rf"""{_WHO}(?P<value>(?:在\w{{0,8}}?)?[读上念](?:[研博大高初][一二三四]|[一二三四五六]年级
+        |研|博|大学|高中|初中|小学|幼儿园)|在\w{{2,8}}[读上念][书学]|学的是\w{{2,6}}|是学\w{{2,6}}的)$""",
+    ),
+    identity("business", r"我们?(?:开了?|经营着?)一?[家个间](?P<value>\w{1,6}(?:店|馆|厂|公司))$"),
+    identity(
+        "group size",
+        r"""我们(?:团队|家|一家|一行)?(?:一共|总共|共)?[有是]?
+        (?P<value>[\d两三四五六七八九十]+ ?(?:个?人|口人?))$""",
+        sole=True,
+    ),
+    identity(
+        "setup",
+        r"""我(?:开的是|的?(?:电脑|手机|车|系统)是)(?![坏好新旧借公不]|玩笑)
+        (?P<value>[\w ]{2,16})$""",
+    ),
+    identity("role", r"我(?:是[做搞干](?=.+的$)|从事)(?P<value>\w{2,8}?)(?:的|工作|行业)?$"),
+    identity(
+        "setup", r"我(?:用的是|[用写]\s?(?=(?-i:[A-Z])[\w.+# ]*(?<=[ -~])$))(?P<value>.{2,20})$"
+    ),
     identity("employer", rf"我在(?P<value>.{{2,12}}(?:当|做|担任){_ROLE})$"),
     constraint(
         "diet",
@@ -126,7 +155,7 @@ RULES = (
     ),
     constraint(
         "health",
-        rf"""{_WHO}(?:有点?|患有|得了|是|坐|在|查出了?)?(?:严重的?|[12一二]型)?
+        rf"""{_WHO}(?:有点?|患有|得了|是|坐|正?在|查出了?)?(?:严重的?|[12一二]型)?
         (?P<value>{_CONDITION})""",
     ),
     constraint(
@@ -142,9 +171,41 @@ RULES = (
         |.*就)
         (?P<value>.+)""",
     ),
-    constraint("habit", r"我们?(?:要|考虑|接受|用)(?!去|再|了)(?P<value>.{2,})", alone="denied"),
+    constraint(
+        "habit", r"我们?(?:要|考虑|接受|能?用)(?![去再了的])(?P<value>.{2,})", alone="denied"
+    ),
+    constraint(
+        "availability",
+        rf"我只(?:有|能在?)(?P<value>{_WHEN})才?(?:有空|有时间|方便|可以)$",
+    ),
+    constraint(
+        "availability", rf"我(?P<value>{_WHEN})都?(?:没有?(?:空|时间)|不方便)$", against=True
+    ),
+    constraint(
+        "budget",
+        rf"""(?:我们?)?(?:最多只?能?[花出]|(?:价格|价钱|总价|花费|费用)(?:控制在|别超过))\s?
+        (?P<value>{_NUMBER}.*)""",
+        sole=True,
+    ),
+    constraint(
+        "deadline",
+        rf"""\w{{0,6}}?[要得需]在?(?P<value>{_FIGURE}?)[之以]?前(?:交|完成|上线|\w[完好])""",
+        sole=True,
+    ),
     constraint("habit", r"我们?(?P<value>车|驾照|护照|电脑|烤箱|信用卡)$", alone="denied"),
-    constraint("only", r"只(?:要|考虑|接受)(?!你|我|.*就)(?P<value>.{2,12})(?<=的)$"),
+    constraint("only", r"只(?:要|看|考虑|接受)(?!你|我|.*就)(?P<value>.{2,12})(?<=的)$"),
+    constraint(
+        "habit",
+        r"我[吃喝](?![完多饱])(?P<value>\w{1,6}?)[会就](?:拉肚子|不舒服|起疹子|失眠)",
+        against=True,
+    ),
+    constraint(
+        "budget",
+        rf"""(?:我们?(?:每个?月)?只能(?:拿出|花|出)|[超高][过于](?=.+不考虑$))\s?
+        (?P<value>{_NUMBER}.*?)(?:的就?不考虑)?$""",
+        sole=True,
+    ),
+    constraint("deadline", rf"(?P<of>{_THING})(?P<value>{_FIGURE})截止$", sole=True),
     # Named values, and changes to them
     preference("", r"我(?P<of>最(?:喜欢|爱)\w?的\w{1,6}?)(?P<no>不)?是(?P<value>.+)", sole=True),
     decision(
@@ -184,8 +245,8 @@ RULES = (
     ),
     decision(
         "choice",
-        rf"""(?:我们|咱们|我)?(?P<of>{_THING})(?:改用|换用|(?:从.+?)?(?:迁移到|切换到)
-        |(?:换成|改成)(?=\s?[a-z]))\s?(?P<value>.+)""",
+        rf"""(?:我们|咱们|我)?把?(?P<of>{_THING})(?:改用|换用|(?:从.+?)?(?:迁移到|切换到)
+        |(?:换成|改成)了?(?=\s?[a-z]))\s?(?P<value>.+)""",
         changed=True,
     ),
     decision(
@@ -195,9 +256,28 @@ RULES = (
         |结论[是:：])
         \s?(?P<value>.+)""",
     ),
+    decision(
+        "choice",
+        rf"(?!最)(?:我们|咱们|我)?(?P<of>{_THING})(?:最终|最后)(?:选择?|定)了?\s?(?P<value>.{{2,}})",
+    ),
+    constraint(
+        "choice",
+        rf"""我们的?(?P<of>{_THING})(?:部署在|是?用?(?=.+(?:写|开发)的$)|用的(?=\s?[a-z]))\s?
+        (?P<value>.+?)(?:(?:写|开发)的)?$""",
+    ),
     # What they like
-    preference("preferred", r"我(?:更喜欢|更爱|偏好|偏爱|更?倾向于?|习惯用?)(?P<value>.+)"),
-    preference("taste", r"我最?(?:喜欢|喜爱|爱(?!人)|热爱)(?!的|上)(?P<value>.+)", alone="either"),
+    preference(
+        "taste", r"我对(?P<value>\w{2,10}?)[很挺]?(?P<no>不|没有?)?[感有]?兴趣的?$", alone="either"
+    ),
+    preference("taste", r"我的?口味(?:比较|偏|很)?(?P<value>清淡|重|[偏]?[甜辣咸])"),
+    preference(
+        "preferred", r"我(?:更喜欢|更爱|偏向于?|中意|偏好|偏爱|更?倾向于?|习惯用?)(?P<value>.+)"
+    ),
+    preference(
+        "taste",
+        r"我最?(?:喜欢|喜爱|爱(?!人|好)|热爱|的?爱好是|迷(?![路糊惑茫失]))(?!的|上)(?P<value>.+)",
+        alone="either",
+    ),
     preference(
         "taste",
         r"我最?(?:讨厌|反感|受不了|厌恶|害怕|怕(?=.{1,2}$)|吃腻了?)(?!的)(?P<value>.+)",
@@ -216,7 +296,7 @@ RULES = (
         |不许)
         |禁止|严禁|(?<![怪舍记恨巴由见])不得(?![不了已])|不(?:要|想|希望)?
         (?=[超高][过于]\s?{_NUMBER})|不能用(?=.{{3}})|不允许|不准(?![确备])|不能(?=超过|出现|使用
-        |包含))
+        |包含|依赖|[多少高低晚]于))
         .{{2,}}|你?(?:{_ANSWER}[时里中]?)?(?:不要|别|不许)再?(?:给我)?{_ACT}.{{2,}})""",
         against=True,
     ),
@@ -229,5 +309,13 @@ RULES = (
         |(?:所有|全部)\w{{1,8}}都要?(?:使?用|写成).+|(?:所有|每次|你的)?的?{_ANSWER}都?(?:要|请|尽量
         |控制在|保持|不超过).+)""",
     ),
+    constraint(
+        "rule",
+        rf"""(?P<value>{_ANSWER}(?:得|再)?(?:简[短洁单]|详细|短|正式)一?[点些]|{_ANSWER}(?:别|不要)太.+
+        |\w{{0,4}}(?:注释|变量名|文档|标题)都?用\s?{_LANGUAGE}|(?![我你他她它这那])\w{{0,6}}?
+        (?:需?要|得)(?:兼容|支持(?=\s?[a-z]|.+\d)).+|(?:酒店|房间|房子|餐厅|场地|民宿)(?:需?要|得)
+        (?:[有带离能靠].{{2,}}|.+[点的]))$""",
+    ),
+    constraint("rule", r"(?:不要|别)(?P<value>\s?emoji|表情|废话|客套话?|列表)$", against=True),
     constraint("rule", r"你?可以(?P<value>.+)", alone="never"),
 )

@@ -3,27 +3,38 @@
 import re
 
 from moorline.memory.grammars import Grammar, Plain, any_of, pattern
-from moorline.memory.grammars.english_rules import AM, COMMANDS, KIN, RULES
+from moorline.memory.grammars.english_rules import RULES
+from moorline.memory.grammars.english_words import AM, COMMANDS, KIN
 
 _SHORT_FORMS = {
     **{"can't": "cannot", "won't": "will not", "let's": "let us", "it's": "it is"},
-    **{"name's": "name is", "n't": " not", "'m": " am", "'re": " are", "'ve": " have"},
+    **{
+        "name's": "name is",
+        "budget's": "budget is",
+        "n't": " not",
+        "'m": " am",
+        "'re": " are",
+        "'ve": " have",
+    },
     **{"'ll": " will", "'d": " would"},
 }
 _SHORT_FORM = pattern("|".join(_SHORT_FORMS))
 _ADVERBS = any_of("""
     really actually strongly also now currently still just absolutely definitely much generally
     usually strictly totally recently finally personally truly simply already quite very originally
+    mostly mainly normally typically (?<=have_)since
     please again any_?more any_longer these_days both all(?=_agreed)
 """)
 _ADVERB = pattern(rf""" {_ADVERBS}\b""")
 _DIRECT_FORMS = (
-    (pattern(r"^as (?=an? )"), "I am "),
+    (pattern(r"^as (?=an? )|^being "), "I am "),
+    (pattern(r"^(?:(?:every\w+|people|friends) calls? me|address me as) "), "call me "),
     (pattern(r"^((?:I|we) have) got\b"), r"\1"),
     (pattern(r"^(I|we) would rather\b"), r"\1 prefer"),
     (pattern(rf"^(my {KIN}),? (?-i:[A-Z][a-z]+),?(?= )"), r"\1"),
     (pattern(r"^under no circumstances (?:should you |may you )?"), "never "),
     (pattern(r"^no (?!thank)(?:more )?(.+?),? please$"), r"avoid \1"),
+    (pattern(r"^only (\w+ .+?),? please$"), r"I only want \1"),
 )
 _NEGATION = pattern(
     rf"""^((?:I|we|my {KIN})(?: {AM})?) (?:(?:do|does) not|no longer|never|not(?! allowed)
@@ -58,6 +69,7 @@ _FILLERS = any_of("""
     currently these_days nowadays please plus again great thanks update correction edit background
     context good_news unfortunately alright then on_second_thoughts? change_of_plans?
     as_I_(?:said|mentioned)(?:_before|_earlier)? like_I_said to_be_(?:clear|honest) one_more_thing
+    one_thing heads_up just_to_flag for_what_it's_worth
     scratch_that I_changed_my_mind yesterday last_(?:week|month|year) due_to_[\\w\\s]+,
     since(?=_I(?:'m|_am|_have)\\b) as(?=_I(?:'m|_am)\\b)
 """)
