@@ -86,8 +86,12 @@ class Client:
     sessions: set[str] = field(default_factory=set)
     turns: list[tuple[float, float]] = field(default_factory=list)
     """When each began and ended."""
-    retries: int = 0
+    retried: list[int] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+
+    @property
+    def named(self) -> bool:
+        return self.number % 2 == 1
 
     def ask(self, servers: list[Server]) -> None:
         turn, began = len(self.turns), time.perf_counter()
@@ -98,7 +102,7 @@ class Client:
         try:
             self._post(servers[first])
         except (OSError, http.client.HTTPException):
-            self.retries += 1  # as a load balancer would
+            self.retried.append(turn)  # as a load balancer would
             self._post(servers[first - 1])
         self.messages.append({"role": "assistant", "content": f"Noted, {mark}."})
         self.turns.append((began, time.perf_counter()))
@@ -107,7 +111,7 @@ class Client:
         if server.process.returncode is not None:
             raise ConnectionError  # Its port may be someone else's by now.
         stream, headers = self.number % 4 > 1, {"Authorization": f"Bearer {TOKEN}"}
-        if self.number % 2:
+        if self.named:
             headers["X-Moorline-Session"] = f"chat-{self.number}"
         body = {"model": "mock", "messages": self.messages, "stream": stream, "seed": self.number}
         with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)) as link:
@@ -172,6 +176,11 @@ def _verify(
     def marked(messages: list[Message]) -> set[int]:
         return set(map(int, _MARK.findall(json.dumps(messages))))
 
+    # With no name and no history, a first message sent again is like anyone's new chat.
+    told = {session for client in clients for session in client.sessions}
+    openings = [c.messages[:n] for c in clients if 0 in c.retried and not c.named for n in (1, 2)]
+    stranded = {key for key, chat in stored.items() if key not in told and chat in openings}
+    stored = {key: chat for key, chat in stored.items() if key not in stranded}
     everything = Counter((m["role"], m.get("content")) for chat in stored.values() for m in chat)
     said = [(m["role"], m["content"]) for client in clients for m in client.messages]
     faults = {
@@ -185,7 +194,8 @@ def _verify(
         "crossed in the store": sum(len(marked(chat)) > 1 for chat in stored.values()),
         "crossed in a prompt": sum(marked(r.messages) != {r.body["seed"]} for r in requests),
     }
-    print(f"{sum(client.retries for client in clients):,} turns went on to the other server")
+    print(f"{sum(len(client.retried) for client in clients):,} turns went on to the other server")
+    print(f"{len(stranded)} unacknowledged first messages were left in a session of their own")
     print(", ".join(f"{count} {name}" for name, count in faults.items()))
     for error in {error for client in clients for error in client.errors}:
         print(error)
