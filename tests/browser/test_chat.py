@@ -86,7 +86,13 @@ def test_asking_from_an_earlier_card_leaves_out_what_followed(canvas, chat, upst
     sent = [message["content"] for message in upstream.requests[-1].messages]
     assert sent == ["First question", "First answer", "A side question"]
 
-    canvas.page.get_by_role("navigation", name="Branches").get_by_role("button").first.click()
+    branch = canvas.page.locator(".lane header", has_text="A side question")
+    branch.hover()
+    branch.get_by_role("button", name="Rename").click()
+    canvas.answer("Name", "Detour")
+    crumbs = canvas.page.get_by_role("navigation", name="Branches").get_by_role("button")
+    expect(crumbs.last).to_have_text("Detour")
+    crumbs.first.click()
     expect(canvas.message("Second answer")).to_be_visible()
 
 
@@ -144,6 +150,14 @@ def test_text_cannot_run_script_or_load_images(canvas, chat, upstream):
     assert not [path for path in upstream.lookups if path.endswith(".png")]
 
 
+def test_text_too_long_or_too_deep_to_parse_is_shown_as_it_is(canvas, chat):
+    talk(chat, "word " * 13_000 + "omega", "- " * 20_000 + "deep")
+    canvas.open(chat)
+    expect(canvas.message("deep").locator(".verbatim")).to_be_visible()
+    canvas.button("Show more").click()
+    expect(canvas.thread).to_contain_text("omega")
+
+
 def test_destructive_commands_are_flagged(canvas, chat, upstream):
     upstream.script("```sql\nDELETE FROM orders;\n```")
     chat.ask("How do I start over?")
@@ -152,6 +166,22 @@ def test_destructive_commands_are_flagged(canvas, chat, upstream):
         "Deletes every row DELETE FROM orders"
     )
     expect(canvas.card("DELETE FROM")).to_contain_text("Risky")
+
+
+def test_a_prompt_that_the_model_server_cut_short_is_flagged(canvas, chat, upstream):
+    talk(chat, "rope and sail " * 700, "Noted.")
+    upstream.script(Reply(usage={"prompt_tokens": 512, "completion_tokens": 5}))
+    canvas.open(chat)
+    canvas.send("What did I say?")
+    expect(canvas.message("scripted reply")).to_contain_text("read only part of the prompt")
+
+
+def test_earlier_messages_appear_without_losing_the_place(canvas, chat):
+    talk(chat, *(f"Message {number}." for number in range(80)))
+    canvas.open(chat)
+    canvas.button("64 earlier messages").click()
+    expect(canvas.message("Message 32.")).to_be_attached()
+    expect(canvas.message("Message 64.")).to_be_in_viewport()
 
 
 def test_streaming_does_not_take_the_scroll_back(canvas, chat, upstream):

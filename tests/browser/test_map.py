@@ -25,6 +25,13 @@ def test_material_is_added_edited_and_tagged(canvas, chat):
     expect(canvas.card("#boats")).to_contain_text("#港口")
     assert [node.kind for node in chat.nodes()] == ["note", "code", "doc", "decision"]
 
+    canvas.button("Undo").click()
+    expect(canvas.card("Body of the Note")).not_to_contain_text("#")
+    canvas.button("Undo").click()
+    expect(canvas.card("Body of the Decision")).to_have_count(0)
+    canvas.button("Redo").click()
+    expect(canvas.card("Body of the Decision")).to_be_attached()
+
 
 def test_undo_restores_a_deleted_node_with_its_text_and_links(canvas, chat):
     question, _ = talk(chat, "Where do we moor?", "At the north quay.")
@@ -46,6 +53,7 @@ def test_undo_restores_a_deleted_node_with_its_text_and_links(canvas, chat):
 def test_a_link_is_drawn_with_a_relation_and_removed(canvas, chat):
     first, second = chat.add("code", "print(TIDE)"), chat.add("note", "TIDE is in metres")
     canvas.open(chat)
+    canvas.card("print").hover()
     handle = canvas.card("print").locator(".react-flow__handle")
     canvas.drag(handle, to=canvas.centre(canvas.card("in metres")))
     canvas.dialog.get_by_label("depends on").check()

@@ -79,6 +79,17 @@ def test_any_node_says_why_and_can_be_pinned_or_muted(canvas, chat, upstream):
     assert "overnight" not in sent
 
 
+def test_a_muted_message_leaves_a_request_that_a_strict_server_takes(canvas, chat, upstream):
+    talk(chat, "Alpha", "Bravo", "Charlie", "Delta")
+    canvas.open(chat)
+    with canvas.saving():
+        canvas.message("Bravo").get_by_role("button", name="Mute").click()
+    canvas.send("Echo")
+    expect(canvas.message("scripted reply")).to_be_visible()
+    assert "Bravo" not in str(upstream.requests[-1].messages)
+    assert not upstream.requests[-1].problems
+
+
 def test_a_smaller_budget_shows_what_would_drop(canvas, chat):
     talk(chat, *(f"Turn {number}: " + "rope and sail " * 10 for number in range(8)))
     canvas.open(chat)

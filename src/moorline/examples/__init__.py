@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from moorline import Completion, Engine, Session
+from moorline import Completion, Engine, Session, Trace
 
 LANGUAGES = ("zh", "en")
 
@@ -39,7 +39,14 @@ def _play(chat: Session, script: dict[str, Any]) -> None:
         )
         metadata = {}
         with chat.begin(focus=question.id, budget=script["budget"]) as turn:
-            answer = {"role": "assistant", "content": step["answer"].strip()}
+            answer = {"role": "assistant", "content": _cited(step["answer"], turn.context.trace)}
             reply = turn.finish(Completion(answer, finish_reason="stop"))
         if reply and "key" in step:
             ids[step["key"]] = reply.id
+
+
+def _cited(answer: str, trace: Trace) -> str:
+    """`[?]` in a scripted answer stands for the best passage in its prompt."""
+    passages = (item for item in trace.items if item.citation)
+    best = max(passages, key=lambda item: item.score or 0, default=None)
+    return answer.strip().replace(" [?]", f" [{best.citation}]" if best else "")

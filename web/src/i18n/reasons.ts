@@ -35,6 +35,7 @@ const CHINESE: Record<string, string> = {
   "said by someone named": "出自问题提到的人",
   "from the time named": "属于问题提到的时间",
   "a stated preference or rule": "是说过的偏好或规则",
+  "on the subject at hand": "与眼下的主题有关",
   "loosely related": "略有关联",
   "under the relevance floor": "相关度低于下限",
   "past top_k": "超出 top_k",
@@ -59,7 +60,15 @@ const CHINESE: Record<string, string> = {
     "为适应模型 {} 的上下文窗口，已降低预算。",
   "The question is about a whole document; {}% of it is shown.":
     "问题针对整份文档，提示词覆盖了其中的 {}%。",
-  "Recall used words alone, because the embedder failed: ": "向量模型出错，召回只按字词匹配：",
+  "Recall used words alone, because the embedder failed.": "向量模型出错，召回只按字词匹配。",
+  "The embedding model is loading; until then recall uses words alone.":
+    "向量模型正在加载，在此之前召回只按字词匹配。",
+  "No embedding model, so recall uses words alone": "没有向量模型，召回只按字词匹配",
+  "Downloading ": "正在下载 ",
+  "Converting ": "正在转换 ",
+  ", once. Until it is ready, recall uses words alone.":
+    "（仅需一次）。完成之前，召回只按字词匹配。",
+  "One of the session's knowledge bases does not exist.": "这个会话的某个知识库不存在。",
   "; ": "；",
 };
 

@@ -9,6 +9,7 @@ import {
   Trash2,
   X,
 } from "lucide-react";
+import type { MouseEvent } from "react";
 import { api } from "../api/client";
 import type { NodeBrief } from "../api/types";
 import { t } from "../i18n";
@@ -27,6 +28,9 @@ import { parseTags } from "../ui/text";
 import { useFetched } from "../ui/useFetched";
 import { endOfTurn } from "./lanes";
 
+/** The bar may appear under the pointer in the middle of a double click on a card. */
+const ignoreSecondClick = (event: MouseEvent) => event.detail > 1 && event.stopPropagation();
+
 /** Says why the selected node is in the prompt or out of it, and holds what can be done to it. */
 export function SelectionBar() {
   const selected = useCanvas((canvas) => canvas.selected);
@@ -36,7 +40,11 @@ export function SelectionBar() {
   if (!first) return null;
   const ids = nodes.map((node) => node.id);
   return (
-    <section className="selection floating" aria-label={t("Selection")}>
+    <section
+      className="selection floating"
+      aria-label={t("Selection")}
+      onClickCapture={ignoreSecondClick}
+    >
       <header>
         {second ? <b>{t("{n} selected", { n: ids.length })}</b> : <Why node={first} />}
         <IconButton icon={X} label={t("Clear the selection")} onClick={() => select([])} />

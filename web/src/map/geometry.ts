@@ -61,8 +61,9 @@ export function around(rects: Iterable<Rect>): Rect {
 export const outline = (rects: Rect[]) =>
   rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
 
-/** What a card shows: of a message with several paragraphs, only its opening. */
+/** What a card shows: a document's text without its headings, or a message's first paragraph. */
 export function openingOf({ preview, kind }: NodeBrief): string {
+  if (kind === "doc") return preview.replace(/^#+ .*\n+(?=[\s\S]{20})/gm, "");
   const end = kind === "message" ? preview.indexOf("\n\n", SHORTEST_OPENING) : -1;
   return end < 0 ? preview : preview.slice(0, end);
 }

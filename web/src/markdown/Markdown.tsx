@@ -8,8 +8,9 @@ export interface MarkdownProps {
   onCite?: (citation: number) => void;
 }
 
-/** Longer text is shown as it is: parsing it would freeze the page. */
+// Text past either limit is shown as it is: parsing it would freeze the page.
 const LONGEST = 60_000;
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){33}/m;
 
 // The parser, KaTeX and the highlighter are most of the page's weight, so the map does not wait.
 const Renderer = lazy(() => import("./Renderer"));
@@ -18,7 +19,7 @@ export const Markdown = memo((props: MarkdownProps) => {
   const verbatim = <Verbatim text={props.text} />;
   return (
     <div className="prose">
-      {props.text.length > LONGEST ? (
+      {props.text.length > LONGEST || TOO_DEEP.test(props.text) ? (
         verbatim
       ) : (
         <Guard fallback={verbatim}>
@@ -45,7 +46,7 @@ function Verbatim({ text }: { text: string }) {
   );
 }
 
-/** Text that the parser cannot take, such as thousands of nested quotes, costs only its styling. */
+/** Text that the parser cannot take costs only its styling. */
 class Guard extends Component<{ fallback: ReactNode; children: ReactNode }> {
   state = { failed: false };
   static getDerivedStateFromError = () => ({ failed: true });

@@ -14,7 +14,7 @@ import { QuoteTools } from "./QuoteTools";
 import { useStickToBottom } from "./useStickToBottom";
 
 /** How many messages are drawn at first, and how many more at each request. */
-const PAGE = 24;
+const PAGE = 16;
 
 /** The path to the focus, as an ordinary chat. */
 export function Thread() {
