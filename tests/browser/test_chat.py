@@ -169,8 +169,8 @@ def test_destructive_commands_are_flagged(canvas, chat, upstream):
 
 
 def test_a_prompt_that_the_model_server_cut_short_is_flagged(canvas, chat, upstream):
-    talk(chat, "rope and sail " * 700, "Noted.")
-    upstream.script(Reply(usage={"prompt_tokens": 512, "completion_tokens": 5}))
+    talk(chat, "rope and sail " * 1500, "Noted.")
+    upstream.script(Reply(usage={"prompt_tokens": 2048, "completion_tokens": 5}))
     canvas.open(chat)
     canvas.send("What did I say?")
     expect(canvas.message("scripted reply")).to_contain_text("read only part of the prompt")
