@@ -214,3 +214,11 @@ def test_merged_messages_of_one_speaker_are_accounted_for(chat):
     chat.extend({"role": "user", "name": "mei", "content": f"line {n}"} for n in range(30))
     context = chat.context()
     assert min(context.trace.layers.values()) > 0 and len(context.messages) == 1
+
+
+def test_a_plain_replys_reasoning_is_stored_but_costs_no_budget(chat):
+    chat.add("user", "Is 91 prime?")
+    reply = chat.add("assistant", "No.", reasoning_content="Let me think. " * 2000)
+    context = chat.context(FOLLOW_UP, budget=100)
+    assert context.messages[1] == {"role": "assistant", "content": "No.", "reasoning_content": ""}
+    assert chat.node(reply.id).message["reasoning_content"]

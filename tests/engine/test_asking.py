@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -172,3 +173,12 @@ def test_a_malformed_option_is_named_and_nothing_is_stored(answering, options, c
     with pytest.raises(InvalidInputError, match=cause):
         answering.ask("Hello?", **options)
     assert answering.nodes() == []
+
+
+def test_masked_tool_arguments_stay_json(open_engine):
+    chat = open_engine(mask_upstream=True).session("chat")
+    chat.add("user", "Look me up")
+    given = {"phone": 13812345678, "note": 'say "13912345678"'}
+    chat.add("assistant", None, tool_calls=[call("find", given)])
+    arguments = json.loads(chat.context().messages[1]["tool_calls"][0]["function"]["arguments"])
+    assert arguments["phone"].startswith("[phone:") and arguments["note"].startswith('say "[phone:')

@@ -49,6 +49,16 @@ def test_the_native_format_round_trips_the_whole_graph(chat, open_engine):
     assert imported(other, file)[1].conversations[0].status == "unchanged"
 
 
+def test_a_users_stores_open_each_others_exports(open_engine, tmp_path, monkeypatch):
+    chat = open_engine("own key.db").session("chat")
+    chat.add("user", f"我的电话是{PHONE}")
+    file = export(chat)
+    assert PHONE not in file.text
+    assert PHONE in imported(open_engine("mine.db"), file)[0].path()[-1].content
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "someone else"))
+    assert PHONE not in imported(open_engine("theirs.db"), file)[0].path()[-1].content
+
+
 def test_another_key_gets_placeholders_unless_values_are_revealed(chat, open_engine):
     copy, report = imported(open_engine("second.db"), export(chat))
     assert copy.path()[-1].content.startswith("我的电话是[phone:")

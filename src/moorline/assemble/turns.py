@@ -45,7 +45,7 @@ def message_of(piece: Piece, words: Wording, intact: bool) -> Message:
         message.get("name", "_")
     ):
         message = _name_in_text(message)
-    if message["role"] == "assistant" and not intact:
+    if message["role"] == "assistant" and not (intact and calls_of(message)):
         message = without_stale_reasoning(message)
     return original if message == original else message
 

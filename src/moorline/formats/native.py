@@ -8,6 +8,7 @@ import json
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Base64Bytes, BaseModel, Field, FiniteFloat, ValidationError
@@ -21,6 +22,7 @@ from moorline.graph.memories import MemoryType
 from moorline.graph.messages import checked, plain
 from moorline.graph.node import MATERIALS, Cut, Edge, Kind, Link, Node, Shift, State
 from moorline.store.catalog import NextTopic, SessionKind
+from moorline.store.export_keys import vault_for, wrapped_key
 from moorline.store.masking import Known
 from moorline.store.vault import Vault, encode
 
@@ -95,6 +97,11 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
             "in their place, export with values revealed"
         )
 
+    @cache
+    def opener() -> str | None:
+        wrapped = wrapped_key(vault)
+        return b64encode(wrapped).decode() if wrapped else None
+
     def packed(text: dict[str, Any], known: Known) -> dict[str, Any]:
         body, sealed = (b"", None) if reveal else vault.seal(text, known=known)
         return {**json.loads(body), "sealed": b64encode(sealed).decode()} if sealed else text
@@ -104,14 +111,16 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
         text = {name: getattr(info, name) for name in _SESSION_TEXT}
         state = {name: getattr(info, name) for name in _SESSION_STATE}
         state["next_topic"] = info.next_topic and asdict(info.next_topic)
+        session = packed(text | {"knowledge": list(info.knowledge)}, known) | state
+        nodes = [_state_of(node) | packed(text_fields(node), known) for node in snapshot.nodes]
+        has_sealed = any("sealed" in entry for entry in (session, *nodes))
         return {
             "format": "moorline",
             "version": VERSION,
             "key": _key_name(vault),
-            "session": packed(text | {"knowledge": list(info.knowledge)}, known) | state,
-            "nodes": [
-                _state_of(node) | packed(text_fields(node), known) for node in snapshot.nodes
-            ],
+            "opener": {"sealed": opener() if has_sealed else None},
+            "session": session,
+            "nodes": nodes,
             "edges": [asdict(edge) | {"at": edge.at.isoformat()} for edge in snapshot.edges],
         }
 
@@ -143,12 +152,14 @@ def read(record: Record, vault: Vault) -> Conversation:
         nonlocal locked
         if not (sealed := _Seal.model_validate(entry).sealed):
             return dict(entry)
-        text, is_locked = vault.unseal(encode({}), sealed)
+        text, is_locked = exporter.unseal(encode({}), sealed)
         locked += is_locked
         return {**entry, **text}
 
     same_key = record.get("key") == _key_name(vault)
     try:
+        wrapped = _Seal.model_validate(get(record, "opener", dict)).sealed
+        exporter = vault if same_key else vault_for(wrapped, vault)
         session = _Session.model_validate(unpacked(get(record, "session", dict)))
         nodes = [_node(unpacked(entry), same_key) for entry in objects(record, "nodes")]
         edges = [Edge(**dict(_Edge.model_validate(edge))) for edge in objects(record, "edges")]

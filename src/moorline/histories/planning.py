@@ -87,7 +87,7 @@ def _for_agent(plan: Plan, sizes: _Sizes) -> Plan:
 
 
 def _for_chat(plan: Plan, sizes: _Sizes, runtime: Runtime) -> Plan:
-    """Stored replies hold reasoning that the client left out. It is the client's copy that fits."""
+    """Stored calls hold reasoning that the client left out. It is the client's copy that fits."""
     room: float = DEFAULT_BUDGET if plan.budget is None else plan.budget
     if window := plan.target.window:
         reserve = plan.target.reserve or runtime.settings.reserve

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from moorline.graph.material import place_of
+from moorline.graph.messages import REASONING_FIELDS, calls_of
 from moorline.graph.node import Node
 from moorline.text.passages import Passage, split
 from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
@@ -33,7 +34,13 @@ class Analyser:
         else:
             passages = split(text, "message", self.count)
             known = passages[0].tokens if len(passages) == 1 else None
-            tokens = message_tokens(node.message, self.count, known)
+            message = node.message
+            if node.role == "assistant" and not calls_of(message):
+                # Only a tool call's reasoning is ever sent again.
+                message = {
+                    key: value for key, value in message.items() if key not in REASONING_FIELDS
+                }
+            tokens = message_tokens(message, self.count, known)
         return replace(node, tokens=tokens, passages=passages)
 
 

@@ -62,7 +62,9 @@ def open_vault(database: Database, given: str | None, redact: bool) -> Vault:
     key, problem = own_key(database, given)
     if problem:
         log.warning("Sensitive values show as placeholders: %s.", problem)
-    return Vault(key.encode() if key else None, redact=redact, problem=problem)
+    vault = Vault(key.encode() if key else None, redact=redact, problem=problem)
+    vault.made_key = None if given else key
+    return vault
 
 
 def check_key(connection: Connection, vault: Vault) -> None:

@@ -13,6 +13,7 @@ from moorline.text.redaction import Kind, Span, find_sensitive, merged
 from moorline.text.spelling import Respelled
 
 PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
+_BARE_PLACEHOLDER = re.compile(rf'"(?:[^"\\]|\\.)*+"?|({PLACEHOLDER.pattern})', re.DOTALL)
 
 _FRAGMENT = 7
 _SHORTEST_VALUE = 6
@@ -132,17 +133,28 @@ def masked(data: Any, known: Known, placeholder: Placeholder) -> Any:
         if isinstance(value, str):
             return spliced(value, known.find(value))
         if isinstance(value, Mapping):
-            return {
-                kept(key): kept(item) if key in _STRUCTURAL_KEYS else visit(item)
-                for key, item in value.items()
-            }
+            return {kept(key): visitor.get(key, visit)(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(parts(value, deque(known.find(_end_to_end(value)))))
         if (digits := _digits(value)) and (spans := known.find(digits)):
             return spliced(digits, spans)
         return value
 
+    def arguments(value: Any) -> Any:
+        """They are JSON in a string, where a placeholder for a bare number needs quotes."""
+        text = visit(value)
+        return (
+            _BARE_PLACEHOLDER.sub(_quoted, text)
+            if isinstance(value, str) and text != value
+            else text
+        )
+
+    visitor = {"arguments": arguments, **dict.fromkeys(_STRUCTURAL_KEYS, kept)}
     return visit(data)
+
+
+def _quoted(match: re.Match[str]) -> str:
+    return f'"{match[1]}"' if match[1] else match[0]
 
 
 def _texts(data: Any) -> Iterator[str]:

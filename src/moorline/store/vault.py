@@ -33,6 +33,8 @@ class Vault:
         """With no key, `problem` says why. Reading then gives placeholders, and sealing fails."""
         self.problem = problem
         self.fingerprint = fingerprint(key) if key else None
+        self.made_key: str | None = None
+        """The key, if the store made it rather than being given it."""
         self._redact = redact
         self._cipher = AESGCM(hmac.digest(key, b"sealing", "sha256")) if key else None
         self._hash_key = hmac.digest(key or b"", b"hashing", "sha256")

@@ -18,7 +18,7 @@ def well_formed(text: str) -> str:
 
 def o200k(text: str) -> int:
     """Count as GPT-4o and later do. Special-token strings are ordinary text."""
-    return toktok.batch_count([well_formed(text)], "o200k_base", threads=1)[0]
+    return int(toktok.batch_count([well_formed(text)], "o200k_base", threads=1)[0])
 
 
 def fitting_length(text: str, tokens: int, count: Tokenizer) -> int:
