@@ -49,8 +49,8 @@ def test_one_messages_words_are_never_stored_under_another(chat, upstream):
 def test_a_quote_that_is_not_in_the_source_is_uncertain(chat, upstream):
     upstream.script(items({"quote": "I cannot climb stairs after an operation"}))
     chat.say(SAID)
-    assert chat.facts() == []
-    assert [fact.status for fact in chat.memory.facts(history=True)] == ["uncertain"]
+    assert chat.facts() == [SAID]
+    assert [fact.status for fact in chat.memory.facts(history=True)] == ["active", "uncertain"]
 
 
 @pytest.mark.parametrize("text", ["Owns 3 yachts and avoids stairs", "Stairs are not beyond me"])
@@ -86,7 +86,7 @@ def test_its_own_instructions_never_become_the_users_goal(chat, upstream):
     chat.say(SAID)
     chat.work(idle=True)
     assert len(upstream.requests) == 2
-    assert chat.stored == []
+    assert [node.content for node in chat.stored] == [SAID]
 
 
 def test_it_can_name_a_task_that_the_rules_miss(chat, upstream):

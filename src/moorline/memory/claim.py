@@ -11,6 +11,8 @@ from moorline.text.redaction import find_sensitive
 from moorline.text.terms import fold, terms
 
 FACT_CATEGORIES: Final = ("constraint", "decision", "preference", "identity")
+UNKEYED: Final = "stated"
+"""The key of a fact that no rule took apart."""
 SECTIONS: Final = {
     "profile": "profile",
     "confirmed_fact": "confirmed_facts",
@@ -74,13 +76,22 @@ class Claim:
             stored.pop("instead_of", None)
         return stored
 
+    @property
+    def wording(self) -> str:
+        """All of the user's words for it, without the dates and names that are added to `text`."""
+        return self.value if self.quote and self.quote in self.value else self.quote or self.text
+
+    def covers(self, other: "Claim") -> bool:
+        """Whether it is kept in words that take in all of the other's."""
+        return not self.dependent and bool(other.quote) and other.quote in self.text
+
     @cached_property
     def gist(self) -> frozenset[str]:
         return gist(self.value or self.quote or self.text)
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        return gist(self.key)
+        return frozenset(terms(self.key)) or gist(self.key)
 
     @cached_property
     def numbers(self) -> frozenset[str]:

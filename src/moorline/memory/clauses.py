@@ -42,10 +42,10 @@ def clauses_of(text: str) -> list[Clause]:
 
 
 def is_fleeting(text: str) -> bool:
-    return bool(_grammar_of(text).fleeting.search(text))
+    return bool(grammar_of(text).fleeting.search(text))
 
 
-def _grammar_of(text: str) -> Grammar:
+def grammar_of(text: str) -> Grammar:
     return chinese.GRAMMAR if is_chinese(text) else english.GRAMMAR
 
 
@@ -59,7 +59,7 @@ class _Reader:
 
     def read(self, sentence: Sentence) -> Iterator[Clause]:
         masked = sentence.masked
-        grammar = _grammar_of(masked)
+        grammar = grammar_of(masked)
         self._subject = ""
         spans = list(_spans(masked, grammar.joint))
         asked = masked.rstrip("\"')”").endswith(("?", "？"))

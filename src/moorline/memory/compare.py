@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from moorline.errors import ModelError
-from moorline.memory.claim import Claim, gist, overlap
+from moorline.memory.claim import UNKEYED, Claim, denies, gist, overlap
+from moorline.memory.revision import figures, kind_of_figure, revises, subject_of
 from moorline.text.embedding import Embedder, Vectors
 
 Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
@@ -52,6 +53,8 @@ class Meanings:
 
 def comparable(new: Claim, old: Claim) -> bool:
     """Whether two facts are about the same kind of thing."""
+    if UNKEYED in (new.key, old.key):
+        return False
     if new.key == old.key or (new.key in _STANCES and old.key in _STANCES):
         return True
     if not (new.sole and old.sole and new.key):
@@ -64,13 +67,17 @@ def comparable(new: Claim, old: Claim) -> bool:
 
 def handles(claim: Claim) -> frozenset[str]:
     """Facts that bear on each other share one of these, unless only an embedder can tell."""
-    key = frozenset() if claim.key in _STANCES else claim.subject
-    return claim.gist | key | gist(claim.instead_of)
+    key = frozenset() if claim.key in (*_STANCES, UNKEYED) else claim.subject
+    return claim.gist | key | gist(claim.instead_of) | subject_of(claim.wording)
 
 
 def bearing(new: Claim, old: Claim, meanings: Meanings) -> Bearing:
-    if old.speaker not in ("", new.speaker) or not comparable(new, old):
+    if old.speaker not in ("", new.speaker):
         return None
+    if UNKEYED in (new.key, old.key):
+        return _as_sentences(new, old)
+    if not comparable(new, old):
+        return "replaces" if new.sole and old.sole and revises(new, old) else None
     alike = meanings.alike(new, old)
     if new.negated != old.negated and (alike or new.gist <= old.gist):
         # Liking a thing does not lift a ban on it: people love what they may not eat.
@@ -86,6 +93,17 @@ def bearing(new: Claim, old: Claim, meanings: Meanings) -> Bearing:
     if new.key in _STANCES:
         return "replaces" if _same_but_for_a_detail(new, old) else None
     return _under_one_key(new, old)
+
+
+def _as_sentences(new: Claim, old: Claim) -> Bearing:
+    """With no key and value to go by, only whole wordings can be compared."""
+    rival = gist(new.instead_of)
+    if revises(new, old) or (rival and old.category == "decision" and rival <= old.gist):
+        return "replaces"
+    words, old_words = gist(new.wording), gist(old.wording)
+    if figures(new.wording) == figures(old.wording) and overlap(words, old_words) >= 0.8:
+        return "repeats" if denies(new.wording) == denies(old.wording) else "replaces"
+    return None
 
 
 def _names(rival: frozenset[str], value: frozenset[str]) -> bool:
@@ -124,15 +142,9 @@ def could_revise(new: Claim, old: Claim) -> bool:
     if not new.changed or new.negated or old.negated or new.speaker != old.speaker:
         return False
     if not new.key:
-        return old.sole and _kind_of_value(new) == _kind_of_value(old) != ""
-    return new.key == "choice" and old.key.endswith("choice") and not new.instead_of
-
-
-def _kind_of_value(claim: Claim) -> str:
-    if re.search(
-        r"(?i)\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)|day\b|\d(?:th|st|nd|rd)\b"
-        r"|[月号周]|星期",
-        claim.value,
-    ):
-        return "date"
-    return "number" if claim.numbers else ""
+        fits = kind_of_figure(new.value) == kind_of_figure(old.value or old.quote) != ""
+        return fits and (old.sole or old.key == UNKEYED)
+    chooses = new.key == "choice" or (
+        (new.key, new.category) == (UNKEYED, "decision") and new.text.endswith(" instead")
+    )
+    return chooses and old.key.endswith("choice") and not new.instead_of

@@ -1,6 +1,6 @@
 """Finds facts by rule: what the user stated, said twice, or confirmed when asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -116,11 +116,13 @@ def turns_of(nodes: Sequence[Node]) -> list[Turn]:
     return turns
 
 
-def facts_in(turn: Turn) -> list[Finding]:
+def facts_in(turn: Turn, claims: Iterable[Claim]) -> list[Finding]:
+    """The `claims` that a turn states, and what it confirms."""
     if not turn.by_user:
         return []
-    stated = [Finding(clause.claim, (turn.node,)) for clause in turn.clauses if clause.claim]
-    return [*stated, *_said_again(turn), *([] if stated else _answered(turn))][:_MOST_PER_MESSAGE]
+    stated = [Finding(claim, (turn.node,)) for claim in dict.fromkeys(claims)]
+    again = [f for f in _said_again(turn) if not any(s.claim.covers(f.claim) for s in stated)]
+    return [*stated, *again, *([] if stated else _answered(turn))][:_MOST_PER_MESSAGE]
 
 
 def _said_again(turn: Turn) -> Iterator[Finding]:

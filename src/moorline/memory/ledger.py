@@ -9,9 +9,10 @@ from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, memories_on
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
-from moorline.memory.claim import Claim, is_chinese, secrets_in
+from moorline.memory.claim import UNKEYED, Claim, is_chinese, secrets_in
 from moorline.memory.compare import RIVALS, Meanings, bearing, could_revise, handles
 from moorline.memory.dating import dated
+from moorline.memory.revision import without_figures
 
 _REVISION_REACH = 12
 """How many messages back "make it 6" can point."""
@@ -192,7 +193,7 @@ class Ledger:
             if known.sources and could_revise(claim, old):
                 near = depth(message) - depth(known.sources[-1]) <= _REVISION_REACH
                 if near and known.sources[-1].id != message.id:
-                    text = claim.text if claim.key else f"{old.key}: {claim.text}"
+                    text = claim.text if claim.key else f"{_heading(old)}: {claim.text}"
                     return replace(
                         claim, text=text, key=old.key, category=old.category, replaces=known.node.id
                     )
@@ -217,6 +218,11 @@ def read_repeats_again(editor: Editor, memories: set[int]) -> None:
             repeats=[pair for pair in pairs if pair[1] not in memories],
             edited=sorted(messages.union(progress.get("edited", ()))),
         )
+
+
+def _heading(claim: Claim) -> str:
+    """What a fact is about, without its value."""
+    return without_figures(claim.wording) if claim.key == UNKEYED else claim.key
 
 
 def _exposes(claim: Claim, sources: Sequence[Node]) -> bool:

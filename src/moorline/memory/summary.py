@@ -156,6 +156,7 @@ def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
         if reason or expired or is_stale(known.claim):
             ended = Claim(type="summary", status="ended", text="No longer in the summary.")
             ledger.write(ended, [reason or last], [known])
+    facts = [*outdated, *(known.claim for known in ledger.standing("fact"))]
     room = len(new.turns) // _MESSAGES_PER_ENTRY + 1
     for category, size in SECTION_SIZES.items():
         fresh = [
@@ -164,6 +165,7 @@ def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
             if finding.claim.category == category
             and not _answer_to(finding.claim, finding.sources, new)
             and not is_stale(finding.claim)
+            and not any(fact.covers(finding.claim) for fact in facts)
             and not ledger.bars(finding.claim, finding.sources)
         ]
         for finding in fresh[-min(size, max(room, 3)) :]:

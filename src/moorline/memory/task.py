@@ -1,6 +1,7 @@
 """The task: taken from the opening request, and kept until it is changed, finished or forgotten."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import groupby
@@ -12,8 +13,8 @@ from moorline.memory.clauses import Clause
 from moorline.memory.dating import dated
 from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
-from moorline.memory.grammars.english_words import COMMANDS
 from moorline.memory.ledger import Known, Ledger
+from moorline.memory.requests import asks_for_work, sets_out
 from moorline.text.terms import terms
 from moorline.text.tokens import Tokenizer, fitting_length
 
@@ -27,36 +28,18 @@ _OPENING = 8
 _STILL_ON_IT = 4
 _LEAD_CHARACTERS = 160
 
-_UNDERTAKING = r"""(?:plan|build|writ|creat|design|develop|migrat|prepar|organi[sz]|implement|debug
-    |fix|set(?:ting)? up|draft|refactor|mak(?=(?:e|ing) an? )|launch|learn|train|renovat|book|choos
-    |buy|find
-    |cancel)"""
-_GOAL = pattern(
-    rf"""^(?:(?:(?:can|could|would|will) you (?:please )?)?help (?:me|us)\b
-    |(?:I|we)(?: really)? (?:need|want|would like|could use) (?:some |your )?help\b
-    |(?:I|we)(?:'m|'re| am| are|'d| would)? (?:need|want|like|have|trying|going|planning) to
-    \ {_UNDERTAKING}|(?:I|we)(?:'m|'re| am| are) (?:working on|{_UNDERTAKING}n?ing)\b
-    |let's (?:work on|{_UNDERTAKING})|(?:(?:my|our|the|your|new|next) )+(?:goal|task|job|objective)
-    (?: now| today)?(?: is\b|:)|(?:goal|task):)
-    |[帮替](?:我们?|忙)?(?:一起)?(?:写|做|规划|计划|制定|设计|开发|搭|实现|准备|策划|安排|迁移|排查
-    |修|重构|整理|办|订|选|挑)
-    |^我们?(?:正在|在|想要?|要|需要|打算|准备|计划)(?:写|做|规划|制定|设计|开发|搭|实现|准备|策划
-    |迁移|装修|办|学|换|买)
-    |^(?:我们?的|你的|新的?|这次的)?(?:目标|任务)[是：:]"""
-)
-_REQUEST = pattern(
-    rf"""^(?:(?:can|could|would|will) you (?!hear|help\W*$)|(?:{COMMANDS}|find|help|get|pick) \w
-    |(?:I|we)(?:'d| would)? (?:need|want|like to)\b|I(?:'m| am) (?:looking|trying|thinking)\b
-    |let's |how (?:do|can|should|would) (?:I|we)\b|how to |what should (?:I|we)\b
-    |(?:do you have )?any (?:\w+ )?(?:tips|advice|suggestions|recommendations|ideas))
-    |帮我|帮忙|给我|替我|推荐|^(?:我们?)?(?:想|要|需要|打算)|^(?:写|做|设计|生成|实现|翻译|分析|查
-    |规划)
-    |怎么(?!样|了)|如何"""
-)
-_PERSONAL = pattern(r"\b(?:my|our)\b|我")
 _SMALL_TALK = frozenset(
     terms("""morning afternoon evening doing going ask quick assistant name meet nice chat talk
     task goal 早上 下午 晚上 在吗 咨询 请教 问问 聊聊 聊天 任务 目标 小忙""")
+)
+# A message that only says that questions are coming names no subject.
+_ANNOUNCEMENT = pattern(
+    r"""\b(?:a (?:few|couple|bunch|lot|number)(?: of)?|some|several|many|(?:lots|loads|tons|all
+    \ (?:sorts|kinds)) of) (?:[\w-]+,? ){0,2}(?:questions|things|stuff|bits|odds and ends)\b
+    (?! (?:about|on|for (?!you)|regarding|to (?!ask|run|go|talk|discuss)))|\bpick your brains?$
+    |(?:不少|[一有]些|[好很许]多|[几一]个|有个|一?堆|[一有]点儿?)[^，。]{0,6}?(?:事情?儿?|问题|东西)
+    (?:[想要得]|需要)*(?:问|请教|咨询|麻烦|[跟和找][你您]|请?[你您]帮)[问你您聊说一下忙]*$
+    |[问教询]你?(?:[一几]?[些个点])[^，。]{0,5}(?:事情?|问题)$|随便[聊问]|闲聊"""
 )
 _CHANGE = pattern(
     r"""\b(?:(?:new|next|different) (?:task|goal|project)\b(?: ?[:,.-]| is| for you)
@@ -106,16 +89,17 @@ class Intent:
     """The words in which it calls something finished or off."""
 
 
-def intent_of(turn: Turn) -> Intent:
+def intent_of(turn: Turn, facts: Collection[Clause]) -> Intent:
+    """`facts` are the clauses that are kept as facts, and so are no part of a task."""
     clauses = turn.clauses
     if not clauses:
         return Intent()
     closing = next(filter(_closes, clauses), None)
-    live = [c for c in clauses if not c.claim and c is not closing and not _is_aside(c)]
-    goals = [clause for clause in live if _GOAL.search(clause.text.replace("’", "'"))]
-    asks = goals or [clause for clause in live if _asks_for_work(clause)]
+    live = [c for c in clauses if c not in facts and c is not closing and not _is_aside(c)]
+    goals = [clause for clause in live if sets_out(clause)]
+    asks = goals or [clause for clause in live if asks_for_work(clause)]
     request = None
-    if asks and _subject(text := _joined(clauses, live, asks[0])):
+    if asks and _subject(text := _joined(clauses, live, asks[0], facts)):
         request = Claim(type="task", key="task", text=text, quote=asks[0].text)
     changes = any(_CHANGE.search(c.sentence.masked) for c in clauses if c.mood != "doubts")
     return Intent(request, bool(goals), changes, closing.text if closing else "")
@@ -129,22 +113,21 @@ def _closes(clause: Clause) -> bool:
 
 
 def _is_aside(clause: Clause) -> bool:
-    """A greeting, or the dismissal of what came before."""
-    if _GOAL.search(clause.text) or _asks_for_work(clause):
+    """A greeting, small talk, or the dismissal of what came before."""
+    if _ANNOUNCEMENT.search(clause.text) and not sets_out(clause):
+        return True
+    if sets_out(clause) or asks_for_work(clause):
         return False
     return not _subject(clause.text) or bool(_CHANGE.search(clause.text))
 
 
-def _asks_for_work(clause: Clause) -> bool:
-    text = clause.text.replace("’", "'")
-    return bool(_REQUEST.search(text) or (clause.mood == "asks" and _PERSONAL.search(text)))
-
-
-def _joined(clauses: list[Clause], kept: list[Clause], request: Clause) -> str:
+def _joined(
+    clauses: list[Clause], kept: list[Clause], request: Clause, facts: Collection[Clause]
+) -> str:
     """The request, a little of what leads to it, and what follows. Facts are kept on their own."""
     at = kept.index(request)
     # What shares a sentence with a fact mostly explains that fact.
-    with_facts = {clause.sentence for clause in clauses if clause.claim} - {request.sentence}
+    with_facts = {clause.sentence for clause in facts} - {request.sentence}
     lead = [c for c in kept[max(at - 2, 0) : at] if c.sentence not in with_facts]
     wanted = {*kept[at:], *(lead if sum(len(c.text) for c in lead) <= _LEAD_CHARACTERS else ())}
     stop, gap = ("。", "") if is_chinese(request.text) else (".", " ")

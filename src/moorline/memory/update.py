@@ -16,10 +16,11 @@ from moorline.live.replica import Replica
 from moorline.llm import Model
 from moorline.memory import assisted
 from moorline.memory.asking import is_available
-from moorline.memory.claim import Claim, Finding
+from moorline.memory.claim import UNKEYED, Claim, Finding
 from moorline.memory.compare import RIVALS, Meanings, comparable
 from moorline.memory.facts import Turn, facts_in, turns_of
 from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
+from moorline.memory.standing import claims_in
 from moorline.memory.summary import Round, merge, summarise
 from moorline.memory.task import LAPSE, Intent, TaskKeeper, intent_of
 from moorline.text.embedding import Embedder
@@ -102,7 +103,7 @@ def _process(
     edited: Sequence[int] = (),
     **marks: int,
 ) -> None:
-    readings = [_reading(stretch, model) for stretch in to_read]
+    readings = [_reading(stretch, model, embedder) for stretch in to_read]
     rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
     meanings = Meanings(embedder, _to_compare(to_read, readings) if embedder else ())
     with replica.edit() as editor:
@@ -130,17 +131,26 @@ def _process(
 _Reading = list[tuple[list[Finding], Intent]]
 
 
-def _reading(stretch: _Stretch, model: Model | None) -> _Reading:
+def _reading(stretch: _Stretch, model: Model | None, embedder: Embedder | None) -> _Reading:
     proposed = assisted.Proposals()
     if model:
         proposed = assisted.propose_facts(model, stretch.turns, stretch.standing("fact"))
     reading = []
-    for turn in stretch.turns:
-        intent, seq = intent_of(turn), turn.node.seq
+    for turn, claims in zip(stretch.turns, claims_in(stretch.turns, embedder), strict=True):
+        facts = [clause for clause, claim in claims.items() if clause.claim or not claim.dependent]
+        intent, seq = intent_of(turn, facts), turn.node.seq
         if not (intent.request or intent.closing) and seq in proposed.intents:
             intent = replace(proposed.intents[seq], changes=intent.changes)
-        reading.append((facts_in(turn) + proposed.facts.get(seq, []), intent))
+        offered = proposed.facts.get(seq, [])
+        own = (claim for claim in claims.values() if not _is_bettered(claim, offered))
+        reading.append((facts_in(turn, own) + offered, intent))
     return reading
+
+
+def _is_bettered(claim: Claim, offered: Sequence[Finding]) -> bool:
+    """The model gives a key to a fact that the classifier only finds."""
+    quotes = (found.claim.quote for found in offered if found.claim.status == "active")
+    return claim.key == UNKEYED and any(q in claim.text or claim.quote in q for q in quotes)
 
 
 def _round(stretch: _Stretch, model: Model | None, left_open: str | None) -> Round:

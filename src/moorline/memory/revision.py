@@ -1,0 +1,110 @@
+"""Tells when a fact gives a new figure for what an older one was about, in whatever words."""
+
+import re
+
+from moorline.memory.claim import Claim, is_chinese, numbers
+from moorline.memory.grammars import pattern
+from moorline.text.terms import terms
+
+_CHANGE = pattern(
+    r"""\b(?:now|instead|actually|correction|update[d:]?|revised|changed?|moved?|pushed|slipped
+    |postponed|extended|rescheduled|brought forward|raised|bumped|increased|upped|lowered|reduced
+    |cut|dropped|shrunk|(?:gone|went) (?:up|down)|(?:up|down) to|upgraded|downgraded|migrated
+    |switched|relaxed|tightened|turns out|new)\b
+    |现在|如今|改[成到为]?|[换变][成到为]|调[整到成高低]|[涨降加减砍提缩升延推挪迁][高低级长迟期前]?[到至]
+    |推迟|提前|延期|放宽|收紧|追加|更正|新的"""
+)
+_GIVEN_UP = pattern(
+    r"""\b(?:I|we)(?:'ve| have)? (?:\w+ly )?(?:dropped|ditched|replaced|abandoned|swapped|scrapped
+    |(?:moved|migrated|switched) (?:off|away from)) (?P<old>.+?) (?:for|with|to|in favou?r of)\b
+    |(?:放弃|弃用|不再用)了?\s?(?P<han>.+?)\s?了?，?(?:改|换|转)
+    |^(?:我们?)?把?(?P<first>[^，]+?)\s?(?:不用了，)?(?:换成|改用)"""
+)
+_MOVES = {
+    "employer": pattern(
+        r"""^I(?:'ve| have)? (?:just |recently )?(?:changed|switched) (?:jobs|employers|companies)
+        |^my new (?:job|employer) is\b|^我(?:刚|最近|已经|上个?月)*(?:换了?工作|跳槽)(?!的|前|后)"""
+    ),
+    "home": pattern(
+        r"""^(?:I|we)(?:'ve| have)? (?:just |recently )?(?:moved(?: house\b|,)|relocated\b)
+        |^home is .+ now$|^我们?(?:刚|最近|已经|上个?月)*搬了?家(?!的|前|后|时)"""
+    ),
+}
+_ADDITION = pattern(r"\b(?:also|too$|as well|another|second|extra|separate)\b|也|另|还有|第二")
+_DATE = pattern(
+    r"""\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?\b
+    |[a-z]{3}day\b|\d(?:th|st|nd|rd)\b|[\d一二三四五六七八九十][月号日]|(?:周|星期)[一二三四五六日天]"""
+)
+_NUMBER_WORD = pattern(
+    r"""\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
+    |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)\b
+    |[二两三四五六七八九十][一二两三四五六七八九十百千万]*|一[百千万][一二两三四五六七八九十百千]*"""
+)
+_DIGITS = pattern(r"\d+(?:[,.]\d+)*")
+_SYNONYMS = (
+    (pattern(r"\b(?:afford|spend(?:ing)?|stretch to|budget)\b|预算|经费|能[花出]"), " budget "),
+    (pattern(r"\b(?:due|deadline|handed in)\b|截止(?:日期|时间)?"), " deadline "),
+)
+# They say that there is a limit, not what it is a limit on.
+_FRAME = pattern(
+    r"""\b(?:only|most|max(?:imum)?|limit(?:ed)?|cap(?:ped)?|must|needs?|stuck|says?|said|allow\w*
+    |dollars|euros|pounds|bucks|finally|got|good|bad|news)\b|\d[\d,.]*(?:k|th|st|nd|rd)?
+    |^(?:they|my \w+|finance|management)\b|^\w{0,4}把
+    |我们?|已经|最多|不能|超过|只能|只有|必须|可以|上限|以内|最晚|[块元了的是能]"""
+)
+
+
+def tells_of_change(text: str) -> bool:
+    return bool(_CHANGE.search(text)) and not _ADDITION.search(text)
+
+
+def key_of_move(text: str) -> str:
+    """The key that a new job or home puts out of date, however the rest is worded."""
+    plain = text.replace("’", "'")
+    return next((key for key, move in _MOVES.items() if move.match(plain)), "")
+
+
+def given_up(text: str) -> str:
+    """What it says was given up for something else, if anything."""
+    found = _GIVEN_UP.search(text)
+    return found["old"] or found["han"] or found["first"] if found else ""
+
+
+def figures(text: str) -> frozenset[str]:
+    """Its numbers and dates, however they are written."""
+    spelt = (*_NUMBER_WORD.findall(text), *_DATE.findall(text))
+    return numbers(text).union(map(str.lower, spelt))
+
+
+def without_figures(text: str) -> str:
+    for figure in (_DATE, _NUMBER_WORD, _DIGITS):
+        text = figure.sub("…", text)
+    return re.sub(r"…[… ]*…", "…", text)
+
+
+def kind_of_figure(text: str) -> str:
+    return "date" if _DATE.search(text) else "number" if figures(text) else ""
+
+
+def revises(new: Claim, old: Claim) -> bool:
+    """Whether `new` is told as a change, of a figure of the same kind, about the same thing."""
+    said, before = new.wording, old.wording
+    if not (new.changed or tells_of_change(said)):
+        return False
+    if not kind_of_figure(said) == kind_of_figure(before) != "":
+        return False
+    about, was_about = subject_of(said), subject_of(before)
+    # If each names something that the other does not, they may be two things: a van and a venue.
+    same = about <= was_about | old.subject or (len(was_about) > 1 and was_about <= about)
+    return same and bool(about) and not figures(said) <= figures(before)
+
+
+def subject_of(text: str) -> frozenset[str]:
+    """Its words less its figures. Chinese goes by characters, as the gaps would upset its words."""
+    for synonyms, word in _SYNONYMS:
+        text = synonyms.sub(word, text)
+    for beside_the_point in (_CHANGE, _DATE, _NUMBER_WORD, _FRAME):
+        text = beside_the_point.sub(" ", text)
+    return frozenset(
+        part for term in terms(text) for part in (term if is_chinese(term) else [term])
+    )
