@@ -6,20 +6,18 @@ from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.live.verdicts import is_spoken, turn_of, verdict
 
-_NODES_AT_ONCE = 64
-
 
 def mark_shift(editor: Editor, question: Node, drift: Drift) -> None:
     if drift.shifted and not editor.graph[question.id].shift:
         editor.mark(question.id, shift=Shift(drift.topic or question.id, round(drift.score, 3)))
 
 
-def mark_topics(replica: Replica, threshold: float | None) -> bool:
+def mark_topics(replica: Replica, threshold: float | None, batch: int) -> bool:
     """Judge the next few messages, up to the first shift. True if there were any."""
     shift = None
     with replica.read():
         graph, done = replica.graph, replica.info.progress.get("topics", 0)
-        if replica.info.kind != "chat" or not (nodes := graph.nodes[done : done + _NODES_AT_ONCE]):
+        if replica.info.kind != "chat" or not (nodes := graph.nodes[done : done + batch]):
             return False
         for node in nodes:
             done = node.seq + 1

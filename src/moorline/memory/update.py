@@ -52,10 +52,11 @@ def update_memories(
     embedder: Embedder | None,
     summary_every: int,
     idle: bool,
+    batch: int = _BATCH,
 ) -> bool:
     """Do one bounded batch of work, and say whether more remains."""
     model = model if model and is_available(model) else None
-    size = assisted.BATCH if model else _BATCH
+    size = assisted.BATCH if model else batch
     _recover_repeats(replica)
     with replica.read():
         graph, progress = replica.graph, replica.info.progress

@@ -29,6 +29,7 @@ _LONGEST_DEFERRAL = 0.5
 _QUIET_SECONDS = 0.005
 _RETRY_SECONDS, _LONGEST_RETRY = 10.0, 3600.0
 _BATCH_TOKENS, _HURRIED_BATCH_TOKENS = 600, 20_000
+_FEW_MESSAGES, _MESSAGES, _HURRIED_MESSAGES = 6, 100, 400
 _JOBS_AT_ONCE = 50
 _ALL = 10**9
 
@@ -176,13 +177,19 @@ class Worker:
             embedder=embedder,
             summary_every=routine.summary_every,
             idle=idle,
+            batch=self._batch(hurried),
         ):
             yield
         tokens = _HURRIED_BATCH_TOKENS if hurried else _BATCH_TOKENS
         while embedder and embed_batch(replica, embedder, tokens):
             yield
-        while mark_topics(replica, routine.drift_threshold):
+        while mark_topics(replica, routine.drift_threshold, self._batch(hurried)):
             yield
+
+    def _batch(self, hurried: bool) -> int:
+        """Reading holds the interpreter's lock, so its steps are short while callers are about."""
+        about = time.monotonic() < self._foreground_ended + _SLICE_SECONDS
+        return _HURRIED_MESSAGES if hurried else _FEW_MESSAGES if about else _MESSAGES
 
     def _give_way(self) -> None:
         deadline = time.monotonic() + _LONGEST_DEFERRAL
