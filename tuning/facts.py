@@ -60,7 +60,7 @@ def check(examples: list[Example], vectors: Vectors) -> None:
             score, _ = fitted.by_words(examples[at].text)
             scores[at] = score, fitted.with_meaning(score, vectors[at]) * (score >= WORTH_EMBEDDING)
     labels = np.array([example.label for example in examples])
-    thresholds = (0.35, THRESHOLD, 0.55, 0.65)
+    thresholds = (0.4, THRESHOLD, 0.6, 0.7)
     print("words / words and meaning, at", *thresholds)
     for label in dict.fromkeys(labels):
         shares = ((scores[labels == label] >= at).mean(axis=0) for at in thresholds)

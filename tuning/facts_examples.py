@@ -12,10 +12,11 @@ from pathlib import Path
 from moorline.graph.node import Node
 from moorline.memory.claim import FACT_CATEGORIES, is_chinese
 from moorline.memory.facts import Turn
+from moorline.memory.requests import asks_for_work
 from moorline.memory.standing import open_spans
 
 FOLDER = Path(__file__).parent
-DRAWS = 10
+DRAWS, REPLIES = 10, 1500
 # How many sentences each set gives. Few of them are standing, so all are taken as passing.
 CHATS = {
     "drift/assistant": 2500,
@@ -62,16 +63,22 @@ def gather(data: Path) -> list[Example]:
     chats = [
         Example(text, name, text, 0.6)
         for name, count in CHATS.items()
-        for text in sorted(_remarks(data, name), key=lambda _: rng.random())[:count]
+        for text in _remarks(data, name, "user", rng)[:count]
     ]
-    return [*written, *_padded(written, rng), *chats]
+    # What an assistant says about the world is full of "must" and "cannot", and binds no user.
+    lore = [
+        Example(text, "replies", text, 0.4)
+        for name in ("drift/assistant", "drift/kdconv-zh")
+        for text in _remarks(data, name, "assistant", rng)[:REPLIES]
+    ]
+    return [*written, *_padded(written, rng), *chats, *lore]
 
 
 def _written(name: str, rng: random.Random) -> Iterator[Example]:
     for label, line in labelled(name):
         drawn = {_CHOICES.sub(lambda m: rng.choice(m[1].split("|")), line) for _ in range(DRAWS)}
         for text in sorted(drawn):
-            yield Example(text.rstrip(" .。"), label, line, 2.5 / len(drawn) ** 0.5)
+            yield Example(text.rstrip(" .。"), label, line, 3 / len(drawn) ** 0.6)
 
 
 def _padded(written: list[Example], rng: random.Random) -> Iterator[Example]:
@@ -85,12 +92,18 @@ def _padded(written: list[Example], rng: random.Random) -> Iterator[Example]:
         yield Example(text, example.label, example.origin, example.importance / 2)
 
 
-def _remarks(data: Path, name: str) -> list[str]:
-    """What users state in a set that would be put to the classifier."""
+def _remarks(data: Path, name: str, role: str, rng: random.Random) -> list[str]:
+    """What one side says in a set that would be put to the classifier, shuffled."""
     with gzip.open(data / f"{name}.jsonl.gz") as lines:
         chats = [case.get("turns") or case["messages"] for case in map(json.loads, lines)]
-    said = (turn["content"] or "" for chat in chats for turn in chat if turn["role"] == "user")
+    said = (turn["content"] or "" for chat in chats for turn in chat if turn["role"] == role)
     now = datetime.now(UTC)
     turns = (Turn(Node(message={"role": "user", "content": text}, at=now)) for text in set(said))
-    found = {span.text for turn in turns for span in open_spans(turn)}
-    return sorted(text for text in found if not (name == "drift/tiage" and _PERSONA.search(text)))
+    found = {
+        span.text
+        for turn in turns
+        for span in open_spans(turn)
+        if role == "user" or not asks_for_work(span.clauses[0])
+    }
+    kept = sorted(text for text in found if not (name == "drift/tiage" and _PERSONA.search(text)))
+    return rng.sample(kept, len(kept))

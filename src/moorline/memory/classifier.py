@@ -21,7 +21,7 @@ from moorline.text.terms import fold
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 BUCKETS = 1 << 16
-THRESHOLD = 0.45
+THRESHOLD = 0.5
 WORTH_EMBEDDING = 0.04
 """A statement that scores less on its words alone is dismissed, which spares embedding most."""
 

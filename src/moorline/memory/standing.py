@@ -126,7 +126,7 @@ def _is_statement(clause: Clause) -> bool:
     if clause.mood == "states":
         return True
     said = clause.sentence.masked[: clause.start + len(clause.text)]
-    if grammar_of(said).hedge.search(said) or _SUPPOSED.search(said):
+    if len(said) > LONGEST_FACT or grammar_of(said).hedge.search(said) or _SUPPOSED.search(said):
         return False
     return any(_INSTRUCTED.match(said[start:]) for start in _openings(said))
 
