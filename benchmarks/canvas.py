@@ -39,6 +39,7 @@ RECORD_FRAMES = """() => {
     requestAnimationFrame(tick);
 }"""
 # From the last key to the first frame after the highlights and the budget bar have changed.
+# Where they stay the same, as when the whole conversation fits, it is to the server's reply.
 TIME_HIGHLIGHT = """() => { window.highlighted = new Promise(resolve => {
     let typed;
     addEventListener('input', () => { typed = performance.now() }, {once: true});
@@ -46,6 +47,12 @@ TIME_HIGHLIGHT = """() => { window.highlighted = new Promise(resolve => {
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - typed)));
     }).observe(document.querySelector('.budget'), {subtree: true, attributes: true});
+    new PerformanceObserver((list, observer) => {
+        const reply = list.getEntries().find(entry => entry.name.endsWith('/context'));
+        if (!reply) return;
+        observer.disconnect();
+        setTimeout(() => resolve(reply.responseEnd - typed), 500);
+    }).observe({type: 'resource'});
 }) }"""
 
 
