@@ -64,7 +64,6 @@ class Runtime:
             if self.memory_model and settings.mask_upstream:
                 self.memory_model = _MaskingModel(self.memory_model, self.store.vault)
             self.services = Services(self.store, Analyser(tokenizer), self._embedder(embedder))
-            self.store.jobs.adopt_embedder(self.services.vector_model)
         except BaseException:
             self.store.close()
             raise

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from moorline.assemble.context import Context
 from moorline.drift import Drift
@@ -14,7 +14,6 @@ from moorline.graph.node import MATERIALS, ROOT, Node, State
 from moorline.graph.topics import topic_of
 from moorline.live.finding import TopicName, topic_names
 from moorline.llm import Model
-from moorline.memory.book import MemoryBook
 from moorline.shelf import Shelf
 from moorline.store import reviews
 from moorline.store.catalog import NextTopic
@@ -41,6 +40,9 @@ from moorline.turns.prompting import (
 from moorline.turns.queueing import caller, edit_in_turn
 from moorline.turns.streaming import ReplyStream
 from moorline.turns.turn import Reply, Turn
+
+if TYPE_CHECKING:
+    from moorline.memory.book import MemoryBook
 
 _TITLE_CHARACTERS = 60
 _TITLE_NODES = 8
@@ -196,8 +198,10 @@ class Session(Shelf):
             editor.update(next_topic=None)
 
     @property
-    def memory(self) -> MemoryBook:
+    def memory(self) -> "MemoryBook":
         """The task, facts and summary."""
+        from moorline.memory.book import MemoryBook
+
         return MemoryBook(self.replica)
 
     @property

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from moorline import StoreError
 from moorline.errors import StoreError
 from moorline.live.replica import Replica
 from moorline.llm import Completion
@@ -135,3 +136,13 @@ def test_masking_holds_on_every_way_out(open_engine, options):
     assert sorted(exchange.placeholders.values()) == ["13812345678", "13912345678"]
     exchange.finish([Completion(assistant(" ".join(exchange.placeholders)), finish_reason="stop")])
     assert options.get("aside") or "13812345678" in chat.stored[-1]
+
+
+def test_without_its_key_a_store_refuses_rather_than_resend_what_was_deleted(open_engine):
+    chat = Client(open_engine(key="the right key"), name="chat")
+    chat.say("the secret", "Noted")
+    keyless = Client(open_engine(key="another key"), name="other")
+    assert keyless.say("Nothing has been deleted yet").messages
+    chat.session.delete(chat.node("the secret"))
+    with pytest.raises(StoreError, match="cannot be recognised"):
+        keyless.send([*chat.messages, user("Go on")])

@@ -10,7 +10,7 @@ from typing import Any
 from moorline.assemble.context import Context
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import ENGLISH
-from moorline.errors import ModelError, MoorlineError
+from moorline.errors import ModelError, MoorlineError, StoreError
 from moorline.graph.messages import Message, is_empty
 from moorline.graph.node import Node
 from moorline.histories.cache_marks import drop_old_marks
@@ -95,8 +95,11 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
     """Record a request's history, and work out what to send for it.
 
     Whatever fails, the client's messages go instead. This raises only where sending them could
-    leak something: the store cannot be read for what was deleted, or masking has lost its key.
+    leak something: the store cannot be read for what was deleted, or it has lost its key.
     """
+    problem = runtime.store.vault.problem
+    if problem and runtime.store.catalog(chat.owner).withholds_messages():
+        raise StoreError(f"deleted messages cannot be recognised and held back: {problem}")
     embedding = _embed_meanwhile(runtime, chat)
     history = History(chat.messages, runtime.store.vault)
     exchange = Exchange(runtime, chat.messages)

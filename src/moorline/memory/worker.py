@@ -12,7 +12,6 @@ from moorline.errors import ModelError, MoorlineError, NotFoundError
 from moorline.live.replica import Replica
 from moorline.live.replicas import Replicas
 from moorline.memory.topics import mark_topics
-from moorline.memory.update import summary_pending, update_memories
 from moorline.memory.vectors import embed_batch
 from moorline.store.jobs import Job
 
@@ -47,6 +46,7 @@ class Worker:
         self._replicas = replicas
         self._routine = routine
         self._store = replicas.services.store
+        self._adopted = False
         self._woken = threading.Event()
         self._closing = threading.Event()
         self._foreground: set[object] = set()
@@ -74,7 +74,7 @@ class Worker:
         """Do all pending work now, due or not, in the calling thread."""
         self._draining.add(token := object())
         try:
-            for job in self._store.jobs.pending(_ALL):
+            for job in self._pending(_ALL):
                 with suppress(NotFoundError):
                     leases = self._store.leases
                     with leases.holding(leases.take(job.session.id, "work")):
@@ -86,7 +86,7 @@ class Worker:
     def catch_up(self, session: str, seconds: float) -> bool:
         """Do one session's due work in the calling thread, for about so long. True if it ended."""
         deadline = time.monotonic() + seconds
-        while (jobs := self._store.jobs.pending(1, session)) and jobs[0].due <= time.time():
+        while (jobs := self._pending(1, session)) and jobs[0].due <= time.time():
             if time.monotonic() > deadline or not self._try(jobs[0]):
                 return False
         return True
@@ -107,7 +107,7 @@ class Worker:
             self._woken.clear()
             pause = _POLL_SECONDS
             try:
-                for job in self._store.jobs.pending(_JOBS_AT_ONCE):
+                for job in self._pending(_JOBS_AT_ONCE):
                     if job.due > time.time() or self._draining or self._closing.is_set():
                         break
                     if self._try(job):
@@ -118,6 +118,12 @@ class Worker:
             except MoorlineError as error:
                 if not self._closing.is_set():
                     log.warning("Background work will be tried again: %s", error)
+
+    def _pending(self, limit: int, session: str | None = None) -> list[Job]:
+        if not self._adopted:
+            self._store.jobs.adopt_embedder(self._replicas.services.vector_model)
+            self._adopted = True
+        return self._store.jobs.pending(limit, session)
 
     def _try(self, job: Job) -> bool:
         leases = self._store.leases
@@ -140,6 +146,8 @@ class Worker:
         return True
 
     def _run(self, session: str, hurried: bool) -> None:
+        from moorline.memory.update import summary_pending
+
         # Read under the lease, since another process may have just done the job.
         for job in self._store.jobs.pending(1, session):
             replica, deadline = self._replicas.of(job.session), time.monotonic() + _SLICE_SECONDS
@@ -165,6 +173,9 @@ class Worker:
         return None
 
     def _steps(self, replica: Replica, hurried: bool) -> Iterator[None]:
+        # Compiling the grammars takes a while, which a program that only reads is spared.
+        from moorline.memory.update import update_memories
+
         routine, embedder = self._routine, replica.services.embedder
         if embedder and not (embedder.wait() if hurried else embedder.ready):
             embedder = None

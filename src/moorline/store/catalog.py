@@ -239,6 +239,12 @@ class Catalog:
             connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
             erasures.note(connection)
 
+    def withholds_messages(self) -> bool:
+        """Whether any of the owner's messages has been deleted, muted or edited."""
+        changed = nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
+        query = self._select(nodes.c.kind == "message", changed).join(nodes)
+        return bool(self._fetch(query.limit(1)))
+
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""
         mine = self._select().with_only_columns(sessions.c.id)

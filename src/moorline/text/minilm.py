@@ -1,6 +1,7 @@
 """The default embedder: multilingual MiniLM on the CPU, fetched once, in the background."""
 
 import atexit
+import ctypes
 import hashlib
 import logging
 import os
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -165,6 +166,10 @@ class _Model:
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
             self._tokenizer = tokenizer.compile()
+            del tokenizer
+        # Compiling frees 50 MB that glibc would otherwise keep. Elsewhere there is no such call.
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
 
     @contextmanager
     def _native(self) -> Iterator[None]:
