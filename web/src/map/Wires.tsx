@@ -43,7 +43,7 @@ export function Wires() {
   const edges = useCanvas((canvas) => canvas.edges);
   const selected = useCanvas((canvas) => canvas.selected);
   const path = useCanvas(pathOf);
-  const drawn = useCamera((camera) => (camera.detail === "far" ? null : camera.drawn));
+  const drawn = useCamera((camera) => (camera.detail === "far" ? null : camera.wired));
   const dragged = useDragged((state) => state.cards);
   const wires = useMemo(() => wiresIn(layout, nodes, edges), [layout, nodes, edges]);
   const onPath = useMemo(() => new Set(path.map((node) => node.id)), [path]);

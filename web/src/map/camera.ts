@@ -33,6 +33,8 @@ interface Camera {
   /** What is on screen, in map units. */
   visible: Rect;
   drawn: Rect;
+  /** Far wider, for the lines: any change to them repaints the whole map. */
+  wired: Rect;
   zoom: number;
   detail: Detail;
 }
@@ -42,6 +44,7 @@ const nowhere = { x: 0, y: 0, width: 0, height: 0 };
 export const useCamera = create<Camera>(() => ({
   visible: nowhere,
   drawn: nowhere,
+  wired: nowhere,
   zoom: 1,
   detail: "near",
 }));
@@ -75,7 +78,17 @@ export function track(viewport: Viewport) {
   useCamera.setState((before) => {
     const holds =
       detail === before.detail && contains(before.drawn, grown(visible, (OVERSCAN - STEP) / zoom));
-    return { visible, zoom, detail, drawn: holds ? before.drawn : grown(visible, OVERSCAN / zoom) };
+    const wired =
+      detail === before.detail && contains(before.wired, visible)
+        ? before.wired
+        : grown(visible, visible.height);
+    return {
+      visible,
+      zoom,
+      detail,
+      wired,
+      drawn: holds ? before.drawn : grown(visible, OVERSCAN / zoom),
+    };
   });
 }
 
