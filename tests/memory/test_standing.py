@@ -82,6 +82,8 @@ def test_a_change_supersedes_however_it_is_worded(chat, earlier, later):
         ("The hotel budget is $200", "The food budget went up to $80"),
         ("We're stuck on Node 14", "We also run Node 20 now"),
         ("The lease forbids pets", "The lease forbids drilling"),
+        ("My son can't eat more than 2 eggs", "My son is now 6"),
+        ("I live in Leeds", "I moved house in 2005"),
         ("我每天只有半小时锻炼", "我女儿现在三岁了"),
     ],
 )
@@ -89,6 +91,15 @@ def test_a_fact_about_something_else_supersedes_nothing(chat, earlier, later):
     chat.say(earlier)
     chat.say(later)
     assert earlier in chat.facts()
+
+
+def test_a_bare_figure_revises_only_the_message_before(chat):
+    chat.say("The venue holds 80 people max.")
+    chat.say("Actually, make it 100.")
+    assert chat.facts() == ["The venue holds … people max: make it 100"]
+    chat.digress(1)
+    chat.say("Make it 6.")
+    assert chat.facts() == ["The venue holds … people max: make it 100"]
 
 
 def test_saying_it_again_adds_nothing_and_a_rejection_holds(chat):

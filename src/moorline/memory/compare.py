@@ -101,9 +101,12 @@ def _as_sentences(new: Claim, old: Claim) -> Bearing:
     if revises(new, old) or (rival and old.category == "decision" and rival <= old.gist):
         return "replaces"
     words, old_words = gist(new.wording), gist(old.wording)
-    if figures(new.wording) == figures(old.wording) and overlap(words, old_words) >= 0.8:
-        return "repeats" if denies(new.wording) == denies(old.wording) else "replaces"
-    return None
+    if figures(new.wording) != figures(old.wording) or overlap(words, old_words) < 0.8:
+        return None
+    # One word may be all that parts two allergies.
+    if not words <= old_words:
+        return "replaces" if old_words < words and old.key == UNKEYED else None
+    return "repeats" if denies(new.wording) == denies(old.wording) else "replaces"
 
 
 def _names(rival: frozenset[str], value: frozenset[str]) -> bool:

@@ -15,7 +15,7 @@ from moorline.memory.dating import dated
 from moorline.memory.revision import without_figures
 
 _REVISION_REACH = 12
-"""How many messages back "make it 6" can point."""
+"""How many messages back "make it 6" can point. With no key to go by, only at the last."""
 _PER_HANDLE = 100
 _TELLING = 8
 _REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
@@ -191,7 +191,8 @@ class Ledger:
         for known in reversed(facts):
             old = known.claim
             if known.sources and could_revise(claim, old):
-                near = depth(message) - depth(known.sources[-1]) <= _REVISION_REACH
+                reach = 2 if old.key == UNKEYED else _REVISION_REACH
+                near = depth(message) - depth(known.sources[-1]) <= reach
                 if near and known.sources[-1].id != message.id:
                     text = claim.text if claim.key else f"{_heading(old)}: {claim.text}"
                     return replace(

@@ -30,6 +30,7 @@ _MOVES = {
         |^home is .+ now$|^我们?(?:刚|最近|已经|上个?月)*搬了?家(?!的|前|后|时)"""
     ),
 }
+_BYGONE = pattern(r"\b(?:(?:19|20)\d\d|times|twice|years ago|when I)\b|[次过]|年前")
 _ADDITION = pattern(r"\b(?:also|too$|as well|another|second|extra|separate)\b|也|另|还有|第二")
 _DATE = pattern(
     r"""\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?\b
@@ -45,10 +46,12 @@ _SYNONYMS = (
     (pattern(r"\b(?:afford|spend(?:ing)?|stretch to|budget)\b|预算|经费|能[花出]"), " budget "),
     (pattern(r"\b(?:due|deadline|handed in)\b|截止(?:日期|时间)?"), " deadline "),
 )
+_SINGULAR = frozenset(terms("budget deadline"))
+_VERSIONED = re.compile(r"([A-Z][A-Za-z.]+) ?v?\d")
 # They say that there is a limit, not what it is a limit on.
 _FRAME = pattern(
     r"""\b(?:only|most|max(?:imum)?|limit(?:ed)?|cap(?:ped)?|must|needs?|stuck|says?|said|allow\w*
-    |dollars|euros|pounds|bucks|finally|got|good|bad|news)\b|\d[\d,.]*(?:k|th|st|nd|rd)?
+    |dollars|euros|pounds|bucks|finally|got|make|good|bad|news)\b|\d[\d,.]*(?:k|th|st|nd|rd)?
     |^(?:they|my \w+|finance|management)\b|^\w{0,4}把
     |我们?|已经|最多|不能|超过|只能|只有|必须|可以|上限|以内|最晚|[块元了的是能]"""
 )
@@ -60,7 +63,7 @@ def tells_of_change(text: str) -> bool:
 
 def key_of_move(text: str) -> str:
     """The key that a new job or home puts out of date, however the rest is worded."""
-    plain = text.replace("’", "'")
+    plain = "" if _BYGONE.search(text) else text.replace("’", "'")
     return next((key for key, move in _MOVES.items() if move.match(plain)), "")
 
 
@@ -94,8 +97,13 @@ def revises(new: Claim, old: Claim) -> bool:
     if not kind_of_figure(said) == kind_of_figure(before) != "":
         return False
     about, was_about = subject_of(said), subject_of(before)
-    # If each names something that the other does not, they may be two things: a van and a venue.
-    same = about <= was_about | old.subject or (len(was_about) > 1 and was_about <= about)
+    if about <= was_about | old.subject:
+        # "My son is now 6" names too little of "My son can't eat more than 2 eggs" to replace it.
+        versioned = {*_VERSIONED.findall(said)} & {*_VERSIONED.findall(before)}
+        same = bool(versioned or about & _SINGULAR) or 2 * len(about) > len(was_about)
+    else:
+        # If each names something that the other does not, they may be a van and a venue.
+        same = len(was_about) > 1 and was_about <= about
     return same and bool(about) and not figures(said) <= figures(before)
 
 

@@ -178,9 +178,8 @@ def _widened(span: Span, claim: Claim, claims: dict[Clause, Claim]) -> dict[Clau
     """A rule's claim with its context, which then needs no fact of its own."""
     whole = span.with_context()
     leans = _POINTS_BACK.search(span.text.replace("’", "'"))
-    if whole == span or not (leans or not any(c in claims for c in whole.clauses[:-1])):
+    if whole == span or (not leans and any(clause in claims for clause in whole.clauses[:-1])):
         return {}
     wider = replace(claim, text=whole.text, value=whole.text if leans else claim.value)
-    return {clause: wider for clause in whole.clauses if not clause.claim} | {
-        span.clauses[0]: wider
-    }
+    context = [clause for clause in whole.clauses if not clause.claim]
+    return dict.fromkeys((*context, *span.clauses), wider)
