@@ -1,6 +1,7 @@
 """One conversation."""
 
 import math
+import textwrap
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -221,7 +222,9 @@ class Session(Shelf):
         with self._runtime.store.reading(self.id) as records:
             opening = (records.node(seq) for seq in range(_TITLE_NODES))
             said = (node.content for node in opening if node and node.role == "user")
-            return " ".join(next(filter(None, said), "")[:_TITLE_CHARACTERS].split())
+            text = " ".join(next(filter(None, said), "")[: 4 * _TITLE_CHARACTERS].split())
+        lines = textwrap.wrap(text, _TITLE_CHARACTERS) or [""]
+        return f"{lines[0]}…" if len(lines) > 1 else lines[0]
 
     def update(
         self,

@@ -222,3 +222,17 @@ def test_a_plain_replys_reasoning_is_stored_but_costs_no_budget(chat):
     context = chat.context(FOLLOW_UP, budget=100)
     assert context.messages[1] == {"role": "assistant", "content": "No.", "reasoning_content": ""}
     assert chat.node(reply.id).message["reasoning_content"]
+
+
+def test_material_on_a_message_does_not_pull_that_message_back_in(chat):
+    first, *_ = chat.extend(small_talk(40))
+    note = chat.add("note", "Rye needs more water.", parent=first.id)
+    assert sent(chat.context(FOLLOW_UP, budget=600), "linked") == [note.id]
+
+
+def test_a_heading_is_never_a_passage_of_its_own(chat):
+    document = chat.add(
+        "doc", "\n\n".join(f"## Part {n}\n\n{'Long text here. ' * 90}" for n in "12")
+    )
+    texts = [document.content[passage.start : passage.end] for passage in document.passages]
+    assert len(texts) > 2 and all("Long text" in text for text in texts)

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from moorline import StoreError
 from moorline.errors import StoreError
 from moorline.live.replica import Replica
 from moorline.llm import Completion

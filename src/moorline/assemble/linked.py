@@ -22,9 +22,12 @@ _OUTLINE_SHARE = 0.2
 
 
 def linked_nodes(view: View) -> list[Node]:
-    """Nearest and newest first."""
+    """Nearest and newest first. A link that only leads back to where it began adds nothing."""
     reaches = sorted(view.around.linked.values(), key=lambda reach: (reach.hops, -reach.anchor))
-    return [reach.node for reach in reaches]
+    path = view.path
+    return [
+        r.node for r in reaches if not (r.node in path and path.graph.depth(r.node) == r.anchor)
+    ]
 
 
 def quoted(node: Node, why: str, session: str = "") -> Piece:

@@ -1,5 +1,6 @@
 """Whether a message stays on the topic, starts a new one, or goes back to an earlier one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,8 @@ from moorline.drift.turn import Turn, leading, spoken, subject
 from moorline.text.minilm import MODEL
 
 THRESHOLD = 0.5
+_FAILURE = re.compile(r"^(?:Traceback \(|[\w.]{2,80}(?:Error|Exception): )", re.MULTILINE)
+_OPENING = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,8 @@ def settled(message: Turn, wording: Wording, turns: Sequence[Turn]) -> tuple[flo
         if named and all(subject(turn).isdisjoint(named) for turn in turns[:2]):
             # Short of certain: it may go back to an earlier point of the same topic.
             return 0.7, "it goes back to something that the last exchange does not mention"
+    if _FAILURE.search(message.text[:_OPENING]) and any(read(t.text).code for t in turns[:2]):
+        return 0.0, "it reports an error, just after code"
     if wording.substance:
         return None
     if "switch" in wording.cues and wording.antecedents is None:

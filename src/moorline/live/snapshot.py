@@ -11,6 +11,7 @@ from moorline.assemble.frame import Frame
 from moorline.assemble.policy import Policy
 from moorline.assemble.request import Found
 from moorline.drift import Drift, resolve
+from moorline.drift.cues import read
 from moorline.errors import ModelError
 from moorline.graph.graph import Graph, Path, Seqs
 from moorline.graph.node import Node
@@ -24,6 +25,7 @@ from moorline.store.catalog import SessionInfo
 from moorline.text.embedding import Vectors
 
 _HITS = 300
+_FITS_PLAINLY = 0.1
 
 Rewriter = Callable[[str, Sequence[str], Sequence[str]], str]
 """Takes a question, recent texts and open questions, and returns one that stands alone."""
@@ -74,7 +76,8 @@ class Snapshot:
             if self.project:
                 scopes.append(self.project.scope(self.admits))
             found = []
-            for hit in rank(query, scopes, _HITS):
+            least = _FITS_PLAINLY if _only_prompts(query.text) else 0
+            for hit in (hit for hit in rank(query, scopes, _HITS) if hit.score >= least):
                 if hit.scope <= len(bases):
                     holder = (self.replica, *bases)[hit.scope]
                     session = holder.info.id if hit.scope else ""
@@ -170,3 +173,9 @@ class Snapshot:
 def _unmuted_material(graph: Graph) -> Seqs:
     """A knowledge base holds nothing else, and what is muted or deleted has no size."""
     return np.flatnonzero(np.frombuffer(graph.sizes, np.int64))
+
+
+def _only_prompts(text: str) -> bool:
+    """As "ok" and "继续" do. They need at most what plainly fits the last turns."""
+    wording = read(text)
+    return not wording.substance and not wording.numbers and wording.length <= 1

@@ -12,6 +12,7 @@ WHOLE_MESSAGE_TOKENS = 1000
 PASSAGE_TOKENS = 300
 # The splitters slow down more than linearly on one huge text, so they get it a block at a time.
 _BLOCK_CHARACTERS = 50_000
+_HEADING_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,5 +57,16 @@ def _pieces(block: str, code: bool, count: Tokenizer) -> list[tuple[int, str]]:
     # Sizing by characters, at this block's own rate, spares counting every trial cut.
     size = max(PASSAGE_TOKENS * len(block) // max(count(block), 1), 3)
     capacity = (size * 2 // 3, size)
-    splitter = TextSplitter(capacity, trim=False) if code else MarkdownSplitter(capacity)
-    return splitter.chunk_indices(block)
+    if code:
+        return TextSplitter(capacity, trim=False).chunk_indices(block)
+    pieces: list[tuple[int, str]] = []
+    for at, piece in MarkdownSplitter(capacity).chunk_indices(block):
+        # A heading says nothing alone, so it stays with what it heads.
+        start = pieces.pop()[0] if pieces and _is_heading(pieces[-1][1]) else at
+        pieces.append((start, block[start : at + len(piece)]))
+    return pieces
+
+
+def _is_heading(piece: str) -> bool:
+    lines = filter(None, piece.splitlines())
+    return len(piece) < _HEADING_CHARACTERS and all(line.startswith("#") for line in lines)
