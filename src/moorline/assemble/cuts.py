@@ -82,7 +82,7 @@ def whole(frame: Frame, policy: Policy) -> Plan:
 def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nominal: int) -> Plan:
     """The current topic, from a start that changes seldom. `nominal` is the budget asked for."""
     share = policy.share("window")
-    most = int(budget * share.max) if share else 0
+    most = share.most(budget) if share else 0
     holder = _last_reply_with_cut(frame.path)
     if drift and drift.shifted:
         return _after_shift(frame, policy, drift, budget, most)

@@ -118,7 +118,7 @@ class Packer:
 
         def until_full(layer: Layer, kept_back: int = 0) -> int:
             share = policy.share(layer)
-            most = int(share.max * budget) if share else 0
+            most = share.most(budget) if share else 0
             return min(end - kept_back, draft.spent + most - draft.spent_on[layer])
 
         leading = self._leading_memories()

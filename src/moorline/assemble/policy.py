@@ -18,6 +18,8 @@ class Share:
     layer: Layer
     min: float = 0.0
     max: float = 1.0
+    tokens: int = 0
+    """What a small budget's shares are raised to, as far as a quarter of it allows."""
 
     def __post_init__(self) -> None:
         if self.layer not in LAYERS:
@@ -25,11 +27,17 @@ class Share:
         if not 0 <= self.min <= self.max <= 1:
             raise InvalidInputError(f"the {self.layer} layer needs 0 <= min <= max <= 1")
 
+    def least(self, budget: int) -> int:
+        return max(int(self.min * budget), min(self.tokens, budget // 4))
+
+    def most(self, budget: int) -> int:
+        return max(int(self.max * budget), self.least(budget))
+
 
 _DEFAULT_SHARES = (
     Share("task", 0.5, 0.5),
     Share("pins", 0.8, 0.9),
-    Share("facts", 0.1, 0.1),
+    Share("facts", 0.1, 0.1, tokens=110),
     Share("linked", 0.4, 0.8),
     Share("summary", 0.04, 0.05),
     Share("window", 0.5, 0.6),
@@ -161,11 +169,11 @@ def allot(
     allowed = dict.fromkeys(LAYERS, 0)
     left = max(budget - taken, 0)
     for share in policy.layers:
-        allowed[share.layer] = min(demands[share.layer].need, int(share.min * budget), left)
+        allowed[share.layer] = min(demands[share.layer].need, share.least(budget), left)
         left -= allowed[share.layer]
     for share in policy.layers:
         demand = demands[share.layer]
-        most = min(demand.want, max(int(share.max * budget), demand.past_share))
+        most = min(demand.want, max(share.most(budget), demand.past_share))
         more = min(max(most - allowed[share.layer], 0), left)
         allowed[share.layer] += more
         left -= more
