@@ -114,6 +114,20 @@ def rest(db: Path, turns: int, asked: Iterator[str]) -> Iterator[Row]:
             server.terminate()
 
 
+def knowledge_base(db: Path, passages: int) -> str:
+    """Its documents recur under other names, as the turns of a long history do."""
+    texts = [message["content"] for message in history(2000)]
+    documents = ["\n\n".join(texts[start : start + 200]) for start in range(0, len(texts), 200)]
+    embedder = Rehearsed()
+    with Engine(db, embedder=embedder, background=False) as engine:
+        base, held = engine.knowledge("base"), 0
+        while held < passages:
+            held += len(base.add_document(f"{held}.md", documents[held % len(documents)]).passages)
+        engine.wait()
+        chat, embedder.timed = engine.session("reader", knowledge="base"), True
+        return p50_p95(milliseconds(chat.context, questions(101))[1:])
+
+
 def main() -> None:
     sizes = [int(argument) for argument in sys.argv[1:]] or SIZES
     rows = defaultdict(list)
@@ -125,6 +139,8 @@ def main() -> None:
                     print(f"{turns:,} turns, {name}: {value}", file=sys.stderr)
                     rows[name].append(value)
     print_table(["ms; pairs are p50 / p95", *(f"{turns:,} turns" for turns in sizes)], rows)
+    with tempfile.TemporaryDirectory() as folder:
+        print("`context()` on 50,000 passages:", knowledge_base(Path(folder, "base.db"), 50_000))
 
 
 if __name__ == "__main__":
