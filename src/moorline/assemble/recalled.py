@@ -12,7 +12,7 @@ STRONG = 0.02
 """A hit this likely to be needed may take room from the window."""
 _LINE_TOKENS = 8
 _REFUSALS_TRACED = 20
-_LEAST_USEFUL_TOKENS = 6
+_LEAST_LABEL_TOKENS = 2
 _SURE = 0.3
 
 
@@ -39,18 +39,19 @@ def put_recalled(
     draft: Draft, found: Sequence[Found], floor: float, top_k: int, until: int
 ) -> None:
     placed = refusals = 0
+    until -= _LINE_TOKENS  # Estimates run a little low, and going over means rendering again.
     for rank, each in enumerate(found):
         node, hit = each.node, each.hit
-        if draft.holds(node, each.session):
+        passage, room = node.passages[hit.passage], until - draft.spent
+        hopeless = hit.score < floor or passage.tokens + _LEAST_LABEL_TOKENS > room
+        if (hopeless and refusals >= _REFUSALS_TRACED) or draft.holds(node, each.session):
             continue
-        passage = node.passages[hit.passage]
         piece = Piece("recall", node, "material", "relevant", session=each.session, score=hit.score)
         piece.citation = UNNUMBERED if node.is_material else None
         if len(node.passages) > 1:
             piece.spans = ((passage.start, passage.end),)
         if draft.holds_part(piece):
             continue
-        room = until - draft.spent
         if hit.score < floor:
             refusal = "under the relevance floor"
         elif placed == top_k:
@@ -68,5 +69,3 @@ def put_recalled(
             refusal = OUTRANKED
         if (refusals := refusals + 1) <= _REFUSALS_TRACED:
             draft.refuse(piece, refusal)
-        elif room < _LEAST_USEFUL_TOKENS:
-            return
