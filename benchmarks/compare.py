@@ -22,6 +22,7 @@ BUDGETS = (500, 1000, 2000, 4000)
 LENGTHS = (100, 600, 10_000, 100_000)
 LONGEST_FOR_PEERS = {"mem0": 10_000, "LlamaIndex": 10_000}
 QUESTIONS = 100
+PLOTTED_MS = 250
 
 Results = defaultdict[tuple[str, int], list[tuple[bool, int]]]
 """For each method and budget: whether each probe held, and its tokens."""
@@ -110,7 +111,7 @@ def latency(embedder: Rehearsed, plots: Path) -> None:
     }
     print_table(["ms, p50 / p95", *(f"{length:,} turns" for length in LENGTHS)], rows)
     series = {
-        name: [(length, percentile(each, 95)) for length, each in taken.items()]
+        name: [(n, p95) for n, each in taken.items() if (p95 := percentile(each, 95)) < PLOTTED_MS]
         for name, taken in times.items()
     }
     title = "Latency against history length"
