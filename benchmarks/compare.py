@@ -30,7 +30,7 @@ Results = defaultdict[tuple[str, int], list[tuple[bool, int]]]
 
 def score(cases: list[RecallCase], embedder: Rehearsed) -> Results:
     results: Results = defaultdict(list)
-    methods = {"Moorline": embedder, "Moorline, words alone": "none"}
+    methods = {"Moorline": embedder, "Moorline, words": "none"}
     for name, model in methods.items():
         with Engine(":memory:", embedder=model, background=False) as engine:
             for trial in score_recall(engine, cases, BUDGETS, baselines=False):
