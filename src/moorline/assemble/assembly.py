@@ -192,7 +192,7 @@ def _in_order(pieces: Sequence[Piece], frame: Frame) -> list[Piece]:
 
 
 def _is_intact(layout: Layout, frame: Frame) -> bool:
-    if layout.reminder or any(p.place != "turns" or p.spans is not None for p in layout.pieces):
+    if not layout.only_whole_turns:
         return False
     sent = {piece.node.seq for piece in layout.pieces}
     missing = (node for node in frame.path.backwards() if node.seq not in sent)

@@ -25,7 +25,6 @@ _SHARE_IN_DOUBT = 0.3
 _TOKENS_AFTER_SHIFT = 800
 """Of a topic that is resumed, Recall brings whatever else bears on the question."""
 _CUT_LOOKBACK = 64
-_IN_DOUBT = "kept in case the topic did not change"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +37,8 @@ class Plan:
     """The turns from this start stay, whatever Recall asks for."""
     covers_path: bool = False
     shifted: bool = False
+    opens_topic: bool = False
+    """Any turns before the question are then kept for this prompt only."""
     cut_holder: Node | None = None
     """The reply whose cut still holds."""
     cached: bool = False
@@ -53,7 +54,7 @@ class Plan:
 
     def cut_depth(self, frame: Frame, sent: Sequence[Node]) -> int:
         """Where the next prompt's window starts. One that was shortened for a turn grows back."""
-        if self.why == _IN_DOUBT or not len(self.depths):
+        if self.opens_topic or not len(self.depths):
             return max(frame.asked_at, 0)
         if self.cached or not sent:
             return int(self.depths[0])
@@ -79,15 +80,25 @@ def whole(frame: Frame, policy: Policy) -> Plan:
     return Plan(window, start, Demand(cost, cost), why, start, covers_path)
 
 
-def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nominal: int) -> Plan:
-    """The current topic, from a start that changes seldom. `nominal` is the budget asked for."""
+def cut(
+    frame: Frame,
+    policy: Policy,
+    everything: Window,
+    drift: "Drift | None",
+    budget: int,
+    nominal: int,
+) -> Plan:
+    """The current topic, from a start that changes seldom.
+
+    `everything` is the window that `whole` planned, and `nominal` the budget asked for.
+    """
     share = policy.share("window")
     most = share.most(budget) if share else 0
-    holder = _last_reply_with_cut(frame.path)
     if drift and drift.shifted:
-        return _after_shift(frame, policy, drift, budget, most)
+        return _after_shift(frame, policy, everything, drift, budget, most)
 
-    window = Window(frame, _current_topic(frame, policy, holder))
+    holder = _last_reply_with_cut(frame.path)
+    window = Window(frame, _current_topic(frame, policy, everything, holder))
     most = max(most, window.loop_cost if share else 0)
     floor = window.rounds_back(_FOLLOW_UP_ROUNDS)
     if window.cost(floor, stubbed=True) > budget // 2:
@@ -111,11 +122,10 @@ def cut(frame: Frame, policy: Policy, drift: "Drift | None", budget: int, nomina
     )
 
 
-def _current_topic(frame: Frame, policy: Policy, holder: Node | None) -> Seqs:
+def _current_topic(frame: Frame, policy: Policy, everything: Window, holder: Node | None) -> Seqs:
     history = frame.history
     if policy.evict == "never" or frame.chosen_topic:
-        everything = whole(frame, policy).window.depths
-        return everything[everything < frame.asked_at]
+        return everything.depths[everything.depths < frame.asked_at]
     topics = topics_of(history)
     depths, shift = topics.depths(topics.current), topics.latest_shift and topics.latest_shift.shift
     acted_on = holder and holder.cut and len(depths) and holder.cut.start >= depths[0]
@@ -124,15 +134,17 @@ def _current_topic(frame: Frame, policy: Policy, holder: Node | None) -> Seqs:
     if acted_on and shift.score >= CONFIDENT:
         return depths
     # The shift is only a guess, and a follow-up must find the exchanges that it follows.
-    return _with_last_exchanges(frame, policy, depths, _FOLLOW_UP_ROUNDS)
+    return _with_last_exchanges(frame, everything, depths, _FOLLOW_UP_ROUNDS)
 
 
-def _after_shift(frame: Frame, policy: Policy, drift: "Drift", budget: int, most: int) -> Plan:
+def _after_shift(
+    frame: Frame, policy: Policy, everything: Window, drift: "Drift", budget: int, most: int
+) -> Plan:
     depths = topics_of(frame.history).depths(drift.topic)
-    why = "in the topic returned to" if drift.topic else _IN_DOUBT
+    why = "in the topic returned to" if drift.topic else "kept in case the topic did not change"
     if drift.score < CONFIDENT and policy.evict != "on_shift":
         depths = _with_last_exchanges(
-            frame, policy, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
+            frame, everything, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
         )
     window = Window(frame, depths)
     most = min(most, _TOKENS_AFTER_SHIFT, budget if drift.topic else int(budget * _SHARE_IN_DOUBT))
@@ -143,12 +155,17 @@ def _after_shift(frame: Frame, policy: Policy, drift: "Drift", budget: int, most
     need = window.loop_cost + min(earlier, int(budget * _LEAST_SHARE_AFTER_SHIFT))
     want = max(need, min(window.cost(start), most + window.loop_cost))
     return Plan(
-        window, start, Demand(need, want, window.loop_cost), why, len(window.depths), shifted=True
+        window,
+        start,
+        Demand(need, want, window.loop_cost),
+        why,
+        len(window.depths),
+        shifted=True,
+        opens_topic=not drift.topic,
     )
 
 
-def _with_last_exchanges(frame: Frame, policy: Policy, depths: Seqs, rounds: int) -> Seqs:
-    everything = whole(frame, policy).window
+def _with_last_exchanges(frame: Frame, everything: Window, depths: Seqs, rounds: int) -> Seqs:
     recent = everything.depths[everything.rounds_back(rounds) :]
     return np.union1d(depths, recent[recent < frame.asked_at])
 

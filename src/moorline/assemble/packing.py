@@ -64,7 +64,9 @@ class Packer:
             by_topic = policy.evict != "never" and not frame.chosen_topic
             fits = plan.demand.want <= self.budget and policy.evict != "on_shift"
             drift = self.sources.drift() if by_topic and not fits else None
-            self._adopt(cuts.cut(frame, policy, drift, self.budget, self.nominal), history=True)
+            self._adopt(
+                cuts.cut(frame, policy, plan.window, drift, self.budget, self.nominal), history=True
+            )
 
     def _adopt(self, plan: cuts.Plan, history: bool) -> None:
         view, policy = self.view, self.request.policy

@@ -50,3 +50,10 @@ class Layout:
     intact: bool = True
     """Nothing before the newest message was added, changed or left out."""
     verbatim: bool = False
+
+    @property
+    def only_whole_turns(self) -> bool:
+        """Whether nothing is quoted, excerpted or stubbed."""
+        return not self.reminder and all(
+            p.place == "turns" and p.spans is None for p in self.pieces
+        )

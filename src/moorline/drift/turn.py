@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from moorline.drift.cues import VAGUE_TERMS
+from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 from moorline.text.embedding import Vectors
 
 LOOKBACK = 10
 """How many turns before a message bear on its verdict."""
 
 _EDGE_TERMS = 100
-_NOT_SPEAKERS = ("tool", "function", "system", "developer")
+_NOT_SPEAKERS = (*RESULT_ROLES, *SYSTEM_ROLES)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -188,7 +188,7 @@ def _record(exchange: Exchange, chat: Chat, history: History) -> tuple[Session, 
 def _is_as_sent(chat: Chat, context: Context, nodes: list[Node]) -> bool:
     """Whether assembly did no more than tidy, in which case the client's own shape is safer."""
     layout = context.trace.layout
-    if layout.reminder or any(p.place != "turns" or p.spans is not None for p in layout.pieces):
+    if not layout.only_whole_turns:
         return False
     shown = {piece.node.id for piece in layout.pieces}
     if chat.only_new and shown - {node.id for node in nodes}:

@@ -158,11 +158,9 @@ def snapshot_of(
                 other.id != info.id and (recorded or not is_archived(runtime, other))
             ),
         )
-        catalog = runtime.store.catalog(info.owner) if info.knowledge else None
         for name in info.knowledge:
-            if catalog and (
-                base := catalog.find(name, credential=info.credential, kind="knowledge")
-            ):
+            catalog = runtime.store.catalog(info.owner)
+            if base := catalog.find(name, credential=info.credential, kind="knowledge"):
                 snapshot.knowledge.append(runtime.replicas.of(base))
             else:
                 snapshot.notes.append("One of the session's knowledge bases does not exist.")

@@ -10,7 +10,7 @@ from moorline.assemble.context import Context
 from moorline.assemble.receipt import receipt_of
 from moorline.assemble.trace import TraceItem
 from moorline.errors import InvalidInputError, NotFoundError
-from moorline.graph.messages import calls_of, is_empty
+from moorline.graph.messages import SYSTEM_ROLES, calls_of, is_empty
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
@@ -34,7 +34,7 @@ from moorline.turns.prompting import (
 from moorline.turns.queueing import caller, take_turn
 
 _CITATION = re.compile(r"[\[【](\d{1,3}(?:\s*[,，]\s*\d{1,3})*)[\]】]")
-_QUOTING = ("system", "developer", "user")
+_QUOTING = (*SYSTEM_ROLES, "user")
 _WAKING_SCORE = 0.05
 _TRUNCATED_BELOW = 0.7
 _LEAST_TRUNCATED = 1000
