@@ -16,7 +16,7 @@ from moorline.text.terms import terms
 from moorline.text.tokens import o200k
 
 TOP_K = 200
-os.environ["MEM0_TELEMETRY"] = "False"
+os.environ |= {"MEM0_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}
 
 
 class Peer(Protocol):
