@@ -65,7 +65,7 @@ class Example:
 
 def example(probe: Probe, embedder: Embedder | None) -> Example:
     vector = embedder.embed([probe.question])[0] if embedder else None
-    view = View([*filter(None, [probe.before]), probe.scope], 0 if vector is None else len(vector))
+    view = View([*filter(None, [probe.before]), probe.scope])
     if probe.wordless:
         # As if it were asked in another language: its terms exist, and none is in the history.
         view.find = lambda terms: View.find(view, [f"{term}?" for term in terms])
@@ -80,7 +80,7 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
         np.array(
             [
                 scope == bool(probe.before) and tuple(at) in probe.need
-                for scope, *at in view.locate(chosen)
+                for scope, *at in zip(*view.locate(chosen), strict=True)
             ]
         ),
         view.embedded[chosen],
@@ -143,8 +143,11 @@ def fit_passages(examples: list[Example]) -> Network:
 
 def fit_gate(examples: list[Example], passages: Network) -> Network:
     """Whether a question needs anything at all."""
-    summaries = [summary(e.features, passages(e.features, len(e.needed))) for e in examples]
-    names = [name for name in summaries[0] if name in GATE_FEATURES]
+    summaries = [
+        summary(e.features, passages(e.features, len(e.needed)), sorted(GATE_FEATURES))
+        for e in examples
+    ]
+    names = list(summaries[0])
     table = np.array([[row[name] for name in names] for row in summaries])
     mean, spread = table.mean(axis=0), np.maximum(table.std(axis=0), 0.1)
     model = LogisticRegression().fit(

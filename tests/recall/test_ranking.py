@@ -138,6 +138,14 @@ def test_a_query_vector_of_another_model_falls_back_to_words(by_meaning):
     assert rank(Query("egg", np.ones(3, np.float32)), scopes) == rank(Query("egg"), scopes)
 
 
+def test_a_vector_may_come_late(by_meaning):
+    by_meaning.chat(SMALL_TALK)
+    query, scopes = by_meaning.query("How do I cook breakfast?"), [by_meaning.scope()]
+    once = [query.vector].pop
+    assert rank(Query(query.text, once), scopes) == rank(query, scopes)
+    assert rank(Query(query.text, lambda: None), scopes) == rank(Query(query.text), scopes)
+
+
 TEXTS = st.text("ab 我去年。?\n😀1", max_size=12)
 
 

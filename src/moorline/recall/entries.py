@@ -1,8 +1,8 @@
 """What goes into an index, and what is asked of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from enum import IntEnum
 from typing import TypeAlias
 
 import numpy as np
@@ -13,17 +13,6 @@ from moorline.text.passages import Passage
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.floating]
-
-
-class Voice(IntEnum):
-    """Whose words an entry holds, as far as ranking cares."""
-
-    USER = 0
-    REPLY = 1
-    MATERIAL = 2
-
-
-_VOICES = {"user": Voice.USER, "assistant": Voice.REPLY, "tool": Voice.REPLY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +27,13 @@ class Entry:
     document: bool = False
 
     @property
-    def voice(self) -> Voice:
-        return Voice.MATERIAL if self.document else _VOICES.get(self.role, Voice.MATERIAL)
+    def material(self) -> bool:
+        """Whether it is something to consult, as opposed to something said."""
+        return self.document or self.role not in ("user", "assistant", "tool")
+
+    @property
+    def by_user(self) -> bool:
+        return self.role == "user" and not self.document
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +41,13 @@ class Query:
     """The new message. `hint` holds words from recent turns, which count for less than its own."""
 
     text: str
-    vector: Vectors | None = None
+    vector: Vectors | Callable[[], Vectors | None] | None = None
+    """A function is called at most once, and late, so that another thread can be embedding."""
     now: datetime | None = None
     hint: str = ""
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, end to end."""
-    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+    shifts: Ints = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from moorline.errors import InvalidInputError, LimitError
 from moorline.recall.cues import statement_bits
-from moorline.recall.entries import Entry, Floats, Ints, Voice
+from moorline.recall.entries import Entry, Floats, Ints
 from moorline.recall.postings import MAX_ROWS, Postings
 from moorline.recall.vectors import centres, decode
 from moorline.text.embedding import Vectors, unit
@@ -18,7 +18,8 @@ from moorline.text.terms import terms
 _COLUMNS = {
     "slot": np.int64,
     "tokens": np.int32,
-    "voice": np.int8,
+    "user": np.bool_,
+    "material": np.bool_,
     "speaker": np.int32,
     "time": np.float64,
     "length": np.float32,
@@ -48,7 +49,7 @@ class Index:
         self.speakers_by_term: dict[str, set[int]] = {}
         self.dimensions = 0
         self.baseline = 0.0
-        self._first_rows = np.zeros(0, np.int64)
+        self.first_rows = np.zeros(0, np.int64)
         self._row_counts = np.zeros(0, np.int64)
         self._centres = np.zeros((0, 0), np.float32)
         self._uncentred: set[int] = set()
@@ -80,7 +81,8 @@ class Index:
 
         by_entry: dict[str, Any] = {
             "slot": slots,
-            "voice": [entry.voice for entry in entries],
+            "user": [entry.by_user for entry in entries],
+            "material": [entry.material for entry in entries],
             "speaker": [self._speaker_number(entry) for entry in entries],
             "time": [entry.at.timestamp() / 86400 if entry.at else np.nan for entry in entries],
         }
@@ -91,9 +93,9 @@ class Index:
         self.columns["length"][start:end] = self.postings.add(start, [p.terms for p in passages])
         self.pieces += [b""] * len(passages)
 
-        self._first_rows = _with_room(self._first_rows, slots.max() + 1)
+        self.first_rows = _with_room(self.first_rows, slots.max() + 1)
         self._row_counts = _with_room(self._row_counts, slots.max() + 1)
-        self._first_rows[slots] = start + np.cumsum(counts) - counts
+        self.first_rows[slots] = start + np.cumsum(counts) - counts
         self._row_counts[slots] = counts
         self.entries.update(added)
         self._unembedded.update(dict.fromkeys(added))
@@ -142,7 +144,7 @@ class Index:
         """The (slot, passage) pairs that share most with the words of `text`, best first."""
         numbers, rows, times = self.postings.find(list(dict.fromkeys(terms(text))))
         slots = self.columns["slot"][rows]
-        alive = (self._row_counts[slots] > 0) & (rows >= self._first_rows[slots])
+        alive = (self._row_counts[slots] > 0) & (rows >= self.first_rows[slots])
         numbers, rows, times = numbers[alive], rows[alive], times[alive]
         if not len(rows):
             return []
@@ -157,7 +159,7 @@ class Index:
     def locate(self, row: int) -> tuple[int, int]:
         """A row's slot, and its number among that entry's passages."""
         slot = int(self.columns["slot"][row])
-        return slot, int(row - self._first_rows[slot])
+        return slot, int(row - self.first_rows[slot])
 
     def spans(self, slots: Ints) -> tuple[Ints, Ints]:
         """Each slot's first row and number of rows, which is zero for a slot that is not here."""
@@ -165,7 +167,7 @@ class Index:
             return np.zeros_like(slots), np.zeros_like(slots)
         known = (slots >= 0) & (slots < len(self._row_counts))
         counts = self._row_counts.take(slots, mode="clip") * known
-        return self._first_rows.take(slots, mode="clip"), counts
+        return self.first_rows.take(slots, mode="clip"), counts
 
     def centres(self) -> Vectors:
         """One unit vector for each row; zero where there is none yet."""
@@ -188,7 +190,7 @@ class Index:
         return self.columns["cues"][rows]
 
     def _rows(self, slot: int) -> range:
-        first = int(self._first_rows[slot])
+        first = int(self.first_rows[slot])
         return range(first, first + len(self.entries[slot].passages))
 
     def _set_pieces(self, row: int, pieces: bytes) -> None:
@@ -200,7 +202,7 @@ class Index:
 
     def _speaker_number(self, entry: Entry) -> int:
         """Zero for no one. A tool's name or a file's is not a speaker."""
-        if not entry.speaker or entry.role == "tool" or entry.voice is Voice.MATERIAL:
+        if not entry.speaker or entry.role == "tool" or entry.material:
             return 0
         if entry.speaker not in self.speakers:
             number = self.speakers[entry.speaker] = len(self.speakers) + 1
@@ -222,12 +224,13 @@ class Index:
 
 def rarity(holders: Ints, rows: int) -> Floats:
     """BM25's weight for a term that `holders` of so many rows have."""
-    return np.log1p((rows - holders + 0.5) / (holders + 0.5))
+    weights: Floats = np.log((rows + 1) / (holders + 0.5))
+    return weights
 
 
 def saturation(times: Ints, relative_length: Floats) -> Floats:
     """BM25's worth of a term said so many times in a row: 1 for once in a row of mean length."""
-    return times * 2.2 / (times + 1.2 * (0.4 + 0.6 * relative_length))
+    return times * 2.2 / (times + 0.48 + 0.72 * relative_length)
 
 
 def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:

@@ -1,11 +1,13 @@
 """What vectors add to the evidence on a shortlisted passage."""
 
+from math import sqrt
+
 import numpy as np
 
 from moorline.recall.entries import Floats
 from moorline.recall.evidence import LEADERS, REACH, Evidence, Features, place
 from moorline.recall.vectors import unpack
-from moorline.text.embedding import Vectors, unit
+from moorline.text.embedding import Vectors
 
 # The spread of vectors along one direction at which that direction's weight is halved.
 _COMMON_VARIANCE = 0.01
@@ -15,7 +17,9 @@ _STEPS, _TINY = 6, 1e-12
 def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
     """The rows of passages that have no vectors hold nothing of use."""
     centres = evidence.view.centres(evidence.chosen)
-    centred = unit(centres - evidence.mean) * evidence.view.embedded[evidence.chosen, None]
+    centred = centres - evidence.mean
+    lengths = np.sqrt(np.vecdot(centred, centred) + _TINY)
+    centred *= (evidence.view.embedded[evidence.chosen] / lengths)[:, None]
     return (
         _closeness(evidence, vector, centres, centred)
         | _neighbourhood(evidence)
@@ -26,11 +30,11 @@ def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
 def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: Vectors) -> Features:
     view, chosen, mean = evidence.view, evidence.chosen, evidence.mean
     known = view.embedded[chosen]
-    pieces, starts = unpack(view.pieces(chosen[known]), len(vector))
+    pieces, lengths, starts = unpack(view.pieces(chosen[known]), len(vector))
 
     def best_piece(direction: Vectors) -> Floats:
         best = np.zeros(len(known), np.float32)
-        best[known] = np.maximum.reduceat(np.vecdot(pieces, direction), starts)
+        best[known] = np.maximum.reduceat(np.vecdot(pieces, direction) / lengths, starts)
         return best
 
     def rescaled(cosines: Floats) -> Floats:
@@ -38,25 +42,25 @@ def _closeness(evidence: Evidence, vector: Vectors, centres: Vectors, centred: V
         return (cosines - view.baseline) / (1 - view.baseline)
 
     cosine, best = rescaled(centres @ vector), rescaled(best_piece(vector))
-    plain = unit(vector - mean)
-    spread = float(np.sqrt(1 - view.baseline))
+    plain, spread = _unit(vector - mean), sqrt(1 - view.baseline)
     telling = _telling(plain, (evidence.sample - mean) / spread)
+    along_telling = centred @ telling
     # What the question asks beyond its best match: "opening hours", once the name is found.
-    leader = centres[np.argmax(evidence.words[chosen])]
-    rest = unit(vector - leader * (leader @ vector))
+    leader = centres[evidence.words[chosen].argmax()]
+    rest = _unit(vector - leader * (leader @ vector))
     return {
         "cosine": cosine,
         "cosine place": place(cosine),
         "cosine top": float(cosine.max()),
-        "cosine usual": float(rescaled(evidence.sample @ vector).mean()),
+        "cosine usual": float(rescaled((evidence.sample @ vector).mean())),
         "best piece": best,
         "best piece below top": best - best.max(),
         "best piece place": place(best),
         "centred": centred @ plain,
         "centred piece": (best_piece(plain) - mean @ plain) / spread,
-        "telling": centred @ telling,
-        "telling place": place(centred @ telling),
-        "telling top": float((centred @ telling).max()),
+        "telling": along_telling,
+        "telling place": place(along_telling),
+        "telling top": float(along_telling.max()),
         "telling piece": (best_piece(telling) - mean @ telling) / spread,
         "the rest": centred @ rest,
         "typical": centred @ mean / spread,
@@ -67,16 +71,21 @@ def _telling(direction: Vectors, sample: Vectors) -> Vectors:
     """`direction` with what the history often varies along played down, as BM25 does with words."""
     ridge = _COMMON_VARIANCE * (len(sample) + 20)
     # Conjugate gradients for (1 + covariance / ridge) x = direction. LAPACK would use threads.
-    solution: Floats = np.zeros_like(direction)
+    solution: Floats = 0 * direction
     residual: Floats = direction
     step: Floats = direction
+    left = float(residual @ residual) + _TINY
     for _ in range(_STEPS):
-        left = residual @ residual + _TINY
-        pushed = step + (sample @ step) @ sample / ridge
-        stride = left / (step @ pushed + _TINY)
+        pushed = step + (sample @ step / ridge) @ sample
+        stride = left / (float(step @ pushed) + _TINY)
         solution, residual = solution + stride * step, residual - stride * pushed
-        step = residual + (residual @ residual / left) * step
-    return unit(solution.astype(np.float32))
+        before, left = left, float(residual @ residual) + _TINY
+        step = residual + left / before * step
+    return _unit(solution)
+
+
+def _unit(vector: Floats) -> Vectors:
+    return vector / sqrt(float(vector @ vector) + _TINY)
 
 
 def _neighbourhood(evidence: Evidence) -> Features:
@@ -91,7 +100,7 @@ def _neighbourhood(evidence: Evidence) -> Features:
         "affinity two after": affinity[REACH + 2],
         "affinity earlier": affinity[: REACH - 2].max(axis=0),
         "affinity later": affinity[REACH + 3 :].max(axis=0),
-        "affinity around": affinity.mean(axis=0),
+        "affinity around": affinity.sum(axis=0) / len(affinity),
         "affinity of sitting": evidence.by_sitting(np.maximum, evidence.affinity) - top,
         "first score": first - first.max(),
         "first place": place(first),
@@ -101,11 +110,11 @@ def _neighbourhood(evidence: Evidence) -> Features:
 def _likeness(evidence: Evidence, centred: Vectors) -> Features:
     """An update, or a second instance, may resemble the best matches more than the question."""
     first = evidence.first[evidence.chosen]
-    leaders = np.argsort(-first, stable=True)[:LEADERS]
+    leaders = (-first).argsort(stable=True)[:LEADERS]
     like = np.matvec(centred[leaders], centred)
     like[leaders, np.arange(len(leaders))] = 0.5
     earlier = leaders < np.arange(len(first))[:, None]
-    consensus = unit(np.exp(4 * (first - first.max())).astype(np.float32) @ centred)
+    consensus = _unit(np.exp(4 * (first - first.max())).astype(np.float32) @ centred)
     view, lately = evidence.view, np.zeros_like(consensus)
     if len(recent := view.recent[view.embedded[view.recent]]):
         lately = (view.centres(recent) - evidence.mean).sum(axis=0)
@@ -114,5 +123,5 @@ def _likeness(evidence: Evidence, centred: Vectors) -> Features:
         "like the leaders": like.mean(axis=1),
         "like an earlier leader": (like * earlier).max(axis=1),
         "like the consensus": centred @ consensus,
-        "like the last turns": centred @ unit(lately),
+        "like the last turns": centred @ _unit(lately),
     }

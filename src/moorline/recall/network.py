@@ -28,20 +28,21 @@ class Network:
 
     def __call__(self, features: Mapping[str, Any], rows: int) -> Floats:
         """A probability for each row."""
-        units = tabulate(features, self.features, rows).copy().clip(self.low, self.high)
+        units = np.maximum(tabulate(features, self.features, rows), self.low, order="C")
+        np.minimum(units, self.high, out=units)
         *hidden, last = self.layers
         for layer in hidden:
             units = np.maximum(np.vecmat(units, layer[:-1]) + layer[-1], 0)
         logits = units @ last[:-1] + last[-1]
-        probabilities: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+        probabilities: Floats = 1 / (1 + np.exp(np.minimum(-logits, 30)))
         return probabilities
 
 
 def tabulate(features: Mapping[str, Any], names: Sequence[str], rows: int) -> Floats:
     """A row for each candidate and a column for each name."""
     table = np.empty((len(names), rows), np.float32)
-    for column, name in zip(table, names, strict=True):
-        column[:] = features[name]
+    for column, name in enumerate(names):
+        table[column] = features[name]
     return table.T
 
 

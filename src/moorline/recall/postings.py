@@ -42,22 +42,24 @@ class Postings:
     def find(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
         """Every match as three parallel arrays: the term's number, the row, and how many times."""
         hashes = _hashes(terms)
-        numbers, found = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        ends, order = hashes | _ROW_MASK, np.arange(len(terms))
+        numbers, found = [order[:0]], [hashes[:0]]
         for segment in self._segments:
             starts = segment.searchsorted(hashes)
-            lengths = segment.searchsorted(hashes | _ROW_MASK) - starts
-            numbers.append(np.repeat(np.arange(len(terms)), lengths))
+            lengths = segment.searchsorted(ends) - starts
+            numbers.append(order.repeat(lengths))
             found.append(segment[ranges(starts, lengths)])
-        keys = np.concatenate(found)
-        firsts = np.flatnonzero(changes(keys))
-        times = np.diff(firsts, append=len(keys))
-        return np.concatenate(numbers)[firsts], keys[firsts] & _ROW_MASK, times
+        # The last key is no row's, and marks where the last run of equal keys ends.
+        keys = np.concatenate([*found, [_ROW_MASK]])
+        edges = changes(keys).nonzero()[0]
+        firsts = edges[:-1]
+        return np.concatenate(numbers)[firsts], keys[firsts] & _ROW_MASK, edges[1:] - firsts
 
 
-def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
+def changes(values: NDArray[np.integer | np.bool_]) -> NDArray[np.bool_]:
     """True where a value differs from the one before it, and at the start."""
-    changed = np.ones(len(values), np.bool_)
-    changed[1:] = values[1:] != values[:-1]
+    changed = np.empty(len(values), np.bool_)
+    changed[:1], changed[1:] = True, values[1:] != values[:-1]
     return changed
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import repeat
 
 import numpy as np
 
@@ -26,12 +26,13 @@ class Hit:
     passage: int
     score: float
     value: float
-    _explain: Callable[[], str] = field(default=str, repr=False, compare=False)
+    _explain: Callable[[int], str] = field(default=lambda _: "", repr=False, compare=False)
+    _at: int = field(default=0, repr=False, compare=False)
 
     @property
     def why(self) -> str:
         """A few words for the trace. Safe to read after the index has changed."""
-        return self._explain()
+        return self._explain(self._at)
 
 
 def rank(query: Query, scopes: Sequence[Scope], limit: int = 200) -> list[Hit]:
@@ -40,27 +41,22 @@ def rank(query: Query, scopes: Sequence[Scope], limit: int = 200) -> list[Hit]:
     The first scope is the conversation that the query continues. A passage that has no vectors
     yet is judged by its words.
     """
-    view = View(scopes, 0 if query.vector is None else len(query.vector))
+    view = View(scopes)
     if not view.size:
         return []
     evidence = Evidence(query, view)
     chosen, features = evidence.chosen, features_of(evidence)
     scores = score(networks(), features, view.embedded[chosen], view.tokens[chosen])
-    reasons = _Reasons(evidence, features)
-    located, relevance = view.locate(chosen), scores.relevance.tolist()
-    hits = []
-    for at in np.lexsort((-chosen, -scores.value))[:limit].tolist():
-        scope, slot, passage = located[at]
-        value = float(scores.value[at])
-        hits.append(Hit(scope, slot, passage, relevance[at], value, partial(reasons.of, at)))
-    return hits
+    order = np.lexsort((-chosen, -scores.value))[:limit]
+    columns = (column[order].tolist() for column in (*view.locate(chosen), *scores))
+    return list(map(Hit, *columns, repeat(_Reasons(evidence, features).of), order.tolist()))
 
 
 def features_of(evidence: Evidence) -> Features:
-    vector = evidence.query.vector
-    if vector is None or not evidence.view.embedded[evidence.chosen].any():
-        return word_features(evidence)
-    return word_features(evidence) | meaning_features(evidence, vector)
+    features = word_features(evidence)
+    if evidence.vector is None or not evidence.view.embedded[evidence.chosen].any():
+        return features
+    return features | meaning_features(evidence, evidence.vector)
 
 
 class _Reasons:
@@ -69,8 +65,8 @@ class _Reasons:
     def __init__(self, evidence: Evidence, features: Features) -> None:
         self._features = features
         self._text = f"{gist(evidence.query.text)}\n{gist(evidence.query.hint)}"
-        self._terms = evidence.match.terms
-        self._masks = evidence.match.masks[evidence.chosen]
+        self._terms = evidence.coverage.terms
+        self._masks = evidence.coverage.masks[evidence.chosen]
         self._embedded = evidence.view.embedded[evidence.chosen]
         self._spellings: dict[str, str] | None = None
 

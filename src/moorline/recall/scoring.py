@@ -1,6 +1,7 @@
 """From features to scores: which passages would be needed, and whether any is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -36,25 +37,23 @@ def score(
         if rows.any():
             chances[rows] = networks[name](features, len(tokens))[rows]
     gate = networks["meaning gate" if embedded[chances.argmax()] else "words gate"]
-    needs_any = gate(summary(features, chances), 1)
+    needs_any = gate(summary(features, chances, gate.features), 1)
 
     costs = tokens + LINE_TOKENS
     value = chances / costs
-    order = np.argsort(-value)
+    order = (-value).argsort()
     doubt = np.empty_like(chances)
     fullness = min(max(costs.sum() / _LONG_HISTORY_TOKENS, _LEAST_FULLNESS), 1)
     spare = _DOUBT_TOKENS * np.sqrt(1 - chances.max()) * fullness**3
-    doubt[order] = FLOOR * spare / np.cumsum(costs[order])
+    doubt[order] = FLOOR * spare / costs[order].cumsum()
     relevance = needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR))
     lowered = relevance * fullness
     return Scores(np.where(lowered < FLOOR, lowered, relevance), value)
 
 
-def summary(features: Features, chances: Floats) -> Features:
+def summary(features: Features, chances: Floats, names: Iterable[str]) -> Features:
     """What a gate reads: the likeliest passage's features, and how likely the passages are."""
     best = chances.argmax()
-    return {
-        **{name: x[best] if isinstance(x, np.ndarray) else x for name, x in features.items()},
-        "best chance": float(np.log(chances[best])),
-        "all chances": float(np.log(chances.sum())),
-    }
+    known = features | {"best chance": log(chances[best]), "all chances": log(chances.sum())}
+    read = ((name, known[name]) for name in names if name in known)
+    return {name: x[best] if isinstance(x, np.ndarray) else x for name, x in read}

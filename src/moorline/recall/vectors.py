@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moorline.recall.entries import Entry, Voice
+from moorline.recall.entries import Entry, Ints
 from moorline.text.embedding import Embedder, Vectors, unit
 from moorline.text.passages import Passage
 from moorline.text.terms import sentences
@@ -72,19 +72,18 @@ def decode(blob: bytes) -> Stored:
     return Stored(dimensions, baseline, passages)
 
 
-def unpack(passages: Sequence[bytes], dimensions: int) -> tuple[Vectors, list[int]]:
-    """All these passages' unit vectors, and where each passage's first one is."""
+def unpack(passages: Sequence[bytes], dimensions: int) -> tuple[Vectors, Vectors, Ints]:
+    """All these passages' vectors, their lengths, and where each passage's first one is."""
     vectors = np.frombuffer(b"".join(passages), np.int8).reshape(-1, dimensions).astype(np.float32)
-    vectors /= np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, vectors), 1))[:, None]
-    starts = np.cumsum([0, *map(len, passages[:-1])]) // dimensions
-    return vectors, starts.tolist()
+    counts = np.fromiter(map(len, passages), np.int64) // dimensions
+    return vectors, np.sqrt(np.vecdot(vectors, vectors) + 1e-12), counts.cumsum() - counts
 
 
 def centres(passages: Sequence[bytes], dimensions: int) -> Vectors:
     """One unit vector for each passage: the mean of its pieces."""
-    vectors, starts = unpack(passages, dimensions)
-    counts = np.diff(starts, append=len(vectors))
-    firsts = np.array(starts)
+    vectors, lengths, firsts = unpack(passages, dimensions)
+    vectors /= lengths[:, None]
+    counts = np.diff(firsts, append=len(vectors))
     sums = vectors[firsts]
     for nth in range(1, counts.max()):
         longer = np.flatnonzero(counts > nth)
@@ -100,13 +99,13 @@ def _pieces(entry: Entry, passage: Passage) -> list[str]:
     chat's text, so its opening stands for it.
     """
     text = entry.text[passage.start : passage.end]
-    if passage.tokens <= _SHORT_TOKENS or entry.voice is Voice.USER:
+    if passage.tokens <= _SHORT_TOKENS or entry.by_user:
         spans = sentences(text)
         step = -(-len(spans) // _MOST_SENTENCES) or 1
         groups = [spans[first : first + step] for first in range(0, len(spans), step)]
         parts = [text[group[0][0] : group[-1][1]] for group in groups]
         return [text, *parts] if len(parts) > 1 else [text]
-    if entry.voice is Voice.REPLY:
+    if not entry.material:
         return [text]
     count = min(-(-passage.tokens // _STRETCH_TOKENS), _MOST_SENTENCES)
     starts = [start for start, _ in sentences(text)]

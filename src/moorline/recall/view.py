@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from moorline.recall.entries import Entry, Floats, Ints, Voice, ranges
+from moorline.recall.entries import Entry, Floats, Ints, ranges
 from moorline.recall.index import Index
 from moorline.recall.postings import changes
 from moorline.text.embedding import Vectors
@@ -35,6 +35,8 @@ class _Part:
     index: Index
     rows: Ints
     start: int
+    positions: Ints
+    """For each of the index's rows; -1 where it is not visible."""
 
     @property
     def span(self) -> slice:
@@ -44,9 +46,7 @@ class _Part:
 class View:
     """Each visible passage has a position. A thread is a run of them that may be neighbours."""
 
-    def __init__(self, scopes: Sequence[Scope], dimensions: int) -> None:
-        """Only vectors of so many `dimensions`, the query's, are seen."""
-        self._dimensions = dimensions
+    def __init__(self, scopes: Sequence[Scope]) -> None:
         self.parts: list[_Part] = []
         self.size = 0
         self.recent: Ints = np.zeros(0, np.int64)
@@ -56,47 +56,54 @@ class View:
             firsts, counts = scope.index.spans(np.asarray(scope.slots, np.int64))
             rows = ranges(firsts, counts)
             if len(rows):
-                self.parts.append(_Part(number, scope.index, rows, self.size))
+                positions = np.full(len(scope.index.pieces), -1)
+                positions[rows] = np.arange(self.size, self.size + len(rows))
+                self.parts.append(_Part(number, scope.index, rows, self.size, positions))
                 self.size += len(rows)
                 threads = np.zeros_like(counts) if scope.threads is None else scope.threads
-                threads = np.repeat(threads, counts)
+                threads = threads.repeat(counts)
                 breaks.append(changes(threads))
                 if not number:
-                    said = scope.index.columns["voice"][rows] != Voice.MATERIAL
-                    self.recent = np.flatnonzero(said & (threads == 0))[-_RECENT_PASSAGES:]
+                    said = ~scope.index.columns["material"][rows] & (threads == 0)
+                    self.recent = said.nonzero()[0][-_RECENT_PASSAGES:]
         if not self.size:
             return
-        self.tokens, self.voice = self.column("tokens"), self.column("voice")
-        self.time, self.length = self.column("time"), self.column("length")
+        self.tokens, self.time = self.column("tokens"), self.column("time")
+        self.user, self.material = self.column("user"), self.column("material")
+        lengths = self.column("length")
+        self.relative_length = lengths / max(float(lengths.sum()) / self.size, 1)
 
-        material = self.voice == Voice.MATERIAL
-        apart = changes(self.column("slot")) & (material | changes(material.view(np.int8)))
-        new_thread = np.concatenate(breaks) | apart
-        self.thread = np.cumsum(new_thread)
-        new_thread[1:] |= np.abs(np.diff(self.time)) > _SITTING_GAP_DAYS
-        self.sitting = np.cumsum(new_thread) - 1
-        """A number for each stretch of one thread with no long pause in it."""
-        self.sitting_starts = np.flatnonzero(new_thread)
+        apart = changes(self.column("slot")) & (self.material | changes(self.material))
+        new_thread = _joined(breaks) | apart
+        self.thread = new_thread.cumsum()
+        new_thread[1:] |= np.abs(self.time[1:] - self.time[:-1]) > _SITTING_GAP_DAYS
+        self.sitting_starts = new_thread.nonzero()[0]
+        """Where each stretch of one thread with no long pause in it begins."""
 
         self.embedded, self.baseline = np.zeros(self.size, np.bool_), 0.0
+        self._dimensions = 0
+
+    def admit_vectors(self, dimensions: int) -> None:
+        """From now on vectors are seen, if they have so many `dimensions`: the query's."""
+        self._dimensions = dimensions
         for part in filter(self._comparable, self.parts):
             self.embedded[part.span] = part.index.columns["embedded"][part.rows]
             self.baseline = part.index.baseline
 
     def column(self, name: str) -> NDArray[Any]:
-        return np.concatenate([part.index.columns[name][part.rows] for part in self.parts])
+        return _joined([part.index.columns[name][part.rows] for part in self.parts])
 
     def find(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
         """Every visible match: the term's number, the position, and how many times."""
         found = []
         for part in self.parts:
-            positions = np.full(len(part.index.pieces), -1)
-            positions[part.rows] = np.arange(part.start, part.start + len(part.rows))
             numbers, rows, times = part.index.postings.find(terms)
-            at = positions[rows]
-            visible = at >= 0
-            found.append((numbers[visible], at[visible], times[visible]))
-        numbers, at, times = map(np.concatenate, zip(*found, strict=True))
+            match = numbers, part.positions[rows], times
+            if len(part.rows) < len(part.positions):
+                visible = match[1] >= 0
+                match = numbers[visible], match[1][visible], times[visible]
+            found.append(match)
+        numbers, at, times = map(_joined, zip(*found, strict=True))
         return numbers, at, times
 
     def spoken_by(self, terms: Sequence[str]) -> tuple[NDArray[np.bool_], set[str]]:
@@ -124,7 +131,7 @@ class View:
 
     def centres(self, positions: Ints) -> Vectors:
         """A vector for each of the ascending `positions`; zero where there is none."""
-        return np.concatenate(
+        return _joined(
             [
                 part.index.centres()[rows]
                 if self._comparable(part)
@@ -141,24 +148,30 @@ class View:
 
     def rows(self, positions: Ints) -> Iterator[tuple[_Part, Ints]]:
         """Ascending `positions` as rows, grouped by the index they are in."""
-        edges = positions.searchsorted([*(part.start for part in self.parts), self.size])
+        inner = (int(positions.searchsorted(part.start)) for part in self.parts[1:])
+        edges = [0, *inner, len(positions)]
         for part, start, end in zip(self.parts, edges, edges[1:], strict=False):
             if start < end:
                 yield part, part.rows[positions[start:end] - part.start]
 
-    def locate(self, positions: Ints) -> list[tuple[int, int, int]]:
-        """The scope, slot and passage number of each of the ascending `positions`."""
-        located: list[tuple[int, int, int]] = []
+    def locate(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """The scopes, slots and passage numbers of the ascending `positions`."""
+        located = []
         for part, rows in self.rows(positions):
             slots = part.index.columns["slot"][rows]
-            passages = rows - part.index.spans(slots)[0]
-            located += zip([part.scope] * len(rows), slots.tolist(), passages.tolist(), strict=True)
-        return located
+            passages = rows - part.index.first_rows[slots]
+            located.append((np.full(len(rows), part.scope), slots, passages))
+        scopes, slots, passages = map(_joined, zip(*located, strict=True))
+        return scopes, slots, passages
 
     def passage(self, position: int) -> tuple[Entry, int]:
-        part, rows = next(self.rows(np.array([position])))
-        slot, number = part.index.locate(rows[0])
+        part = next(part for part in reversed(self.parts) if part.start <= position)
+        slot, number = part.index.locate(part.rows[position - part.start])
         return part.index.entries[slot], number
 
     def _comparable(self, part: _Part) -> bool:
         return 0 < part.index.dimensions == self._dimensions
+
+
+def _joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
