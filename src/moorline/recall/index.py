@@ -230,7 +230,8 @@ def rarity(holders: Ints, rows: int) -> Floats:
 
 def saturation(times: Ints, relative_length: Floats) -> Floats:
     """BM25's worth of a term said so many times in a row: 1 for once in a row of mean length."""
-    return times * 2.2 / (times + 0.48 + 0.72 * relative_length)
+    worth: Floats = times * 2.2 / (times + 0.48 + 0.72 * relative_length)
+    return worth
 
 
 def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
