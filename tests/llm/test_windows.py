@@ -1,6 +1,7 @@
 import pytest
 
 from moorline.llm import Model, Window, find_window, windows
+from tests.upstream import Upstream
 
 
 def test_a_setting_wins_and_asks_nobody(upstream):
@@ -39,3 +40,12 @@ def test_a_server_that_does_not_say_leaves_it_to_the_catalogue(upstream, page):
     upstream.pages = dict.fromkeys(["/v1/models", "/props", "/api/ps"], page)
     assert find_window(upstream.url, "k", "openai/gpt-4o") == Window(128_000, "catalogue")
     assert find_window(upstream.url, "k", "home-made") is None
+
+
+def test_the_catalogues_figure_is_not_kept_for_a_server_that_was_not_up_yet():
+    with Upstream() as stopped:
+        assert stopped.port
+    assert find_window(stopped.url, "early", "gpt-4o") == Window(128_000, "catalogue")
+    with Upstream(port=stopped.port) as ollama:
+        ollama.pages["/api/ps"] = {"models": []}
+        assert find_window(ollama.url, "early", "gpt-4o") == Window(4096, "assumed", truncates=True)

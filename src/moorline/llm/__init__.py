@@ -2,7 +2,6 @@
 
 from moorline.llm.chunks import Accumulator, Completion, completions
 from moorline.llm.client import Model, Stream
-from moorline.llm.failures import is_overflow
 from moorline.llm.windows import Window, find_window
 
 __all__ = [
@@ -13,5 +12,4 @@ __all__ = [
     "Window",
     "completions",
     "find_window",
-    "is_overflow",
 ]

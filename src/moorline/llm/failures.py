@@ -13,15 +13,10 @@ _OVERFLOW = re.compile(
 )
 
 
-def is_overflow(error_text: str) -> bool:
-    """Whether a provider's error says that the prompt is larger than the model's window."""
-    return _OVERFLOW.search(error_text) is not None
-
-
 def refusal(endpoint: str, model: str, key: str, status: int | None, body: Any) -> ModelError:
     """The error for an HTTP error status, or (no status) an error sent in place of a reply."""
     text = str(body)
-    if is_overflow(text):
+    if _OVERFLOW.search(text):
         cause = (
             f"The prompt is too long for {model!r}. "
             "Lower the budget, or set the model's window so that prompts are made to fit"

@@ -10,8 +10,8 @@ from typing import Any
 
 OLLAMA_DEFAULT = 4096
 PROBE_TIMEOUT = 2.0
-# Seconds an answer is kept. Ollama's assumed figure is soon replaced, once the model has loaded.
-_LIFETIME = {"assumed": 5.0, "upstream": 600.0, "catalogue": 600.0, None: 60.0}
+# Seconds an answer is kept. It is soon replaced while a server is starting or loading its model.
+_LIFETIME = {"down": 0.0, "assumed": 5.0, "upstream": 600.0, "catalogue": 600.0, None: 60.0}
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,20 @@ def find_window(
     entry = _entry(base_url, hashlib.sha256(ascii(api_key).encode()).digest(), model)
     with entry.lock:
         if time.monotonic() >= entry.expires:
-            found = _ask_server(base_url, api_key, model) or _ask_catalogue(base_url, model)
-            source = found.source if found else None
+            try:
+                found = _ask_server(base_url, api_key, model) or _ask_catalogue(base_url, model)
+                source = found.source if found else None
+            except _DownError:
+                found, source = _ask_catalogue(base_url, model), "down"
             # A server that is down, or has unloaded the model, does not undo what it reported.
             if source == "upstream" or not entry.window or entry.window.source != "upstream":
                 entry.window = found
             entry.expires = time.monotonic() + _LIFETIME[source]
         return entry.window
+
+
+class _DownError(Exception):
+    """The server is not up yet, and may then allow far less than the catalogue says."""
 
 
 @dataclass
@@ -73,7 +80,13 @@ def _ask_server(base_url: str, api_key: str | None, model: str) -> Window | None
     ):
 
         def get(url: str) -> Any:
-            response = http.get(url)
+            try:
+                response = http.get(url)
+            except httpx2.ConnectError:
+                raise _DownError from None
+            # llama.cpp says so while it loads. At other paths it may be a gateway's "no such page".
+            if response.status_code == 503 and url.endswith("/models"):
+                raise _DownError
             with suppress(ValueError):
                 return response.json() if response.is_success else None
 
