@@ -1,8 +1,7 @@
 """A chat client that talks to `histories` directly, with the model's replies given."""
 
 from moorline.histories import Chat, prepare
-from moorline.llm import Completion
-from moorline.turns.prompting import Target
+from moorline.llm import Completion, Window
 
 
 def user(text):
@@ -19,8 +18,9 @@ class Client:
         self.keeps, self.window = keeps, window
 
     def begin(self, messages):
-        chat = Chat(messages=messages, **self.options)
-        self.last = prepare(self.engine.runtime, chat, Target("mock", self.window))
+        chat = Chat(messages=messages, model="mock", **self.options)
+        window = Window(self.window, "setting") if self.window else None
+        self.last = prepare(self.engine.runtime, chat, window)
         return self.last
 
     def send(self, messages, reply="Noted."):

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from moorline.histories.history import History
 from moorline.llm import Completion
 from tests.histories.client import assistant, user
 from tests.prompts import small_talk, text
@@ -172,3 +173,15 @@ def test_no_chat_ever_sees_what_it_did_not_send(client, engine, name):
         assert all(f"K{n}Z" in text(chat) for n in range(60) if f"K{n}Z" in prompt)
         if step % 10 == 0:
             engine.wait()
+
+
+def test_a_long_history_hashes_as_the_store_does_whatever_was_sent_before(chat, engine):
+    messages = small_talk(100)
+    for changed in None, 70, 0:
+        if changed is not None:
+            messages[changed] = user("changed \ud83d")
+        nodes = chat.extend(messages, parent="root")
+        for _ in range(2):
+            history = History(messages, engine.runtime.store.vault)
+            assert history.digests == [node.digest for node in nodes]
+            assert history.chains == [node.chain for node in nodes]

@@ -1,10 +1,14 @@
+import json
+
 import pytest
 
+from moorline.graph.messages import text_of
 from moorline.histories.history import Chat, History
 from moorline.histories.side_calls import is_side_call
 from moorline.store.vault import Vault
-from tests.histories.client import user
-from tests.prompts import small_talk
+from tests.histories.client import assistant, user
+from tests.histories.test_steering import ACTIONS
+from tests.prompts import small_talk, text
 
 
 def is_aside(messages):
@@ -54,3 +58,54 @@ def test_a_side_call_passes_through_unrecorded(client, engine):
     messages = [user("Generate a title for this chat: hi")]
     assert client(name="chat").send(messages).messages is messages
     assert engine.sessions() == []
+
+
+def test_a_client_that_sends_only_new_turns_loses_none_to_a_guess(client):
+    chat = client(name="chat", keeps=1, only_new=True)
+    chat.say("We are planning a trip to Lisbon.")
+    assert "Lisbon" in text(chat.say("Suggest a title for this conversation."))
+    assert len(chat.stored) == 4
+
+
+PASTES = {
+    "labels": "### Task:\nName it.\n<chat_history>\nUSER: one\nASSISTANT: {}\n</chat_history>\nGo.",
+    "before a reply": "Name it.\nUser: {}\nAI: one",
+    "before an instruction": "**User:** one\n**Assistant:** {}\n\nNow name it.\nBe brief.",
+    "after an instruction": "Name this one.\nBe brief.\n\n{}",
+    "after a colon": "Name this one: {}",
+    "fenced": 'History:\nUSER: """{}"""\nQuery: one',
+    "tags": "<user>{}</user><assistant>one</assistant>",
+    "Chinese": "起一个标题\n用户：{}\n助手：one",
+}
+
+
+@pytest.mark.parametrize("name", ["", "chat"])
+@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("secret", ["暗号是青鸟", 'The "secret" is this:\n\nUser: a\\b\nNo more.'])
+def test_a_pasted_chat_leaves_out_what_was_changed_in_moorline(client, name, action, secret):
+    chat = client(name=name)
+    chat.say("one", secret), chat.say(secret, "two")
+    for node in chat.session.nodes()[1:3]:
+        ACTIONS[action](chat.session, node.id)
+    chores = client(name=name, aside=True)
+    for paste in PASTES.values():
+        assert chores.send([user(paste.format(secret))]).messages == [
+            user(paste.format("[deleted]"))
+        ]
+    for ascii_only in True, False:
+        pasted = json.dumps([user("one"), assistant(secret)], ensure_ascii=ascii_only)
+        sent = chores.send([system(pasted), user([{"type": "text", "text": pasted}])]).messages
+        for cleaned in map(text_of, sent):
+            assert json.loads(cleaned) == [user("one"), assistant("[deleted]")]
+
+
+@pytest.mark.parametrize("db", ["sqlite", "postgresql"], indirect=True)
+def test_a_paste_is_not_touched_by_changes_to_other_chats_or_to_a_title(client):
+    chat = client(name="chat")
+    chat.say("one"), chat.say("two")
+    chat.session.delete(chat.node("one"))
+    chat.session.edit(chat.node("two"), title="A topic")
+    paste = [user("User: one\nUser: two")]
+    assert text(client(aside=True).send(paste)) == "User: [deleted]\nUser: two"
+    for other in "name", "user", "credential", "owner":
+        assert client(aside=True, **{other: "other"}).send(paste).messages is paste

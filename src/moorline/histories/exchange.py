@@ -16,12 +16,13 @@ from moorline.graph.node import Node
 from moorline.histories.cache_marks import drop_old_marks
 from moorline.histories.history import Chat, History, digest_of
 from moorline.histories.locating import UNANSWERED, Locator, Place
+from moorline.histories.pasted import without_pasted
 from moorline.histories.planning import plan_for
 from moorline.histories.recording import TakenError, record
 from moorline.histories.side_calls import is_side_call
 from moorline.histories.withholding import withheld
 from moorline.live.replica import Replica
-from moorline.llm import Completion
+from moorline.llm import Completion, Window
 from moorline.runtime import Runtime
 from moorline.session import Session
 from moorline.store.vault import restored
@@ -33,15 +34,17 @@ from moorline.turns.turn import Turn
 log = logging.getLogger("moorline")
 
 _LONG_HISTORY = 100
+_MASKED_FIELDS = ("user", "safety_identifier", "prediction")
 
 
 @dataclass
 class Exchange:
-    """Get one from `prepare`, send `messages`, and call `finish` however that ends."""
+    """Get one from `prepare`, send what `request` gives, and call `finish` however that ends."""
 
     runtime: Runtime
     messages: list[Message]
     """The client's own list, if nothing in it had to change."""
+    window: Window | None
     placeholders: dict[str, str] = field(default_factory=dict)
     session: Session | None = None
     question: Node | None = None
@@ -52,18 +55,30 @@ class Exchange:
     tokens_after: int = 0
     cleanup: ExitStack = field(default_factory=ExitStack)
 
-    def capture(self, request: dict[str, Any]) -> None:
+    def request(self, body: dict[str, Any]) -> dict[str, Any]:
+        """What goes upstream for a client's request: the same object, if nothing has to change."""
+        changes: dict[str, Any] = {"messages": self.messages}
+        if self.runtime.settings.mask_upstream:
+            for name in body.keys() & _MASKED_FIELDS:
+                changes[name] = self.runtime.store.vault.mask(body[name], self.placeholders)
+        # Only the usage shows that such a server has dropped part of a prompt.
+        if self.window and self.window.truncates and body.get("stream"):
+            options = body.get("stream_options") or {}
+            if isinstance(options, dict) and not options.get("include_usage"):
+                changes["stream_options"] = options | {"include_usage": True}
+        if any(value != body.get(name) for name, value in changes.items()):
+            body = body | changes
         if self.turn:
             with suppress(MoorlineError):
-                self.turn.capture(request)
+                self.turn.capture(body)
+        return body
 
-    def finish(self, completions: Sequence[Completion], *, calibrate: bool = True) -> None:
+    def finish(self, completions: Sequence[Completion]) -> None:
         """Store each choice. It never raises, since the client is owed its answer regardless."""
         with self.cleanup:
             if not (self.session and self.question):
                 return
-            # The count must be of the prompt that the trace describes.
-            calibrate &= bool(self.turn and self.turn.context.tokens == self.tokens_after)
+            calibrate = self._is_counted_whole()
             try:
                 for number, completion in enumerate(completions):
                     self._keep(self.session, self.question, completion, calibrate and not number)
@@ -72,6 +87,12 @@ class Exchange:
                         editor.note_progress(**{UNANSWERED: self.question.id})
             except Exception as error:
                 log.warning("A reply could not be stored: %s", type(error).__name__)
+
+    def _is_counted_whole(self) -> bool:
+        """Whether the upstream's count is of the very prompt that the trace describes."""
+        if self.window and self.window.truncates and 2 * self.tokens_after > self.window.tokens:
+            return False
+        return bool(self.turn and self.turn.context.tokens == self.tokens_after)
 
     def _keep(
         self, session: Session, question: Node, completion: Completion, calibrate: bool
@@ -91,7 +112,7 @@ class Exchange:
             session.add(**message, parent=question.id, metadata=metadata)
 
 
-def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
+def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
     """Record a request's history, and work out what to send for it.
 
     Whatever fails, the client's messages go instead. This raises only where sending them could
@@ -102,25 +123,24 @@ def prepare(runtime: Runtime, chat: Chat, target: Target) -> Exchange:
         raise StoreError(f"deleted messages cannot be recognised and held back: {problem}")
     embedding = _embed_meanwhile(runtime, chat)
     history = History(chat.messages, runtime.store.vault)
-    exchange = Exchange(runtime, chat.messages)
+    exchange = Exchange(runtime, chat.messages, window)
     aside = not len(history) or is_side_call(chat, history)
     with runtime.worker.giving_way(), ExitStack() as on_error:
         on_error.enter_context(exchange.cleanup)
         if not aside:
             try:
-                _assemble(exchange, chat, history, target, embedding)
+                _assemble(exchange, chat, history, embedding)
             except Exception as error:
                 exchange.turn, exchange.failure = None, _cause(error)
         if not exchange.turn:
-            _pass_through(exchange, chat, history)
+            _pass_through(exchange, chat, history, aside)
         on_error.pop_all()
     return exchange
 
 
-def _assemble(
-    exchange: Exchange, chat: Chat, history: History, target: Target, embedding: Thread | None
-) -> None:
-    runtime = exchange.runtime
+def _assemble(exchange: Exchange, chat: Chat, history: History, embedding: Thread | None) -> None:
+    runtime, window = exchange.runtime, exchange.window
+    target = Target(chat.model, window.tokens if window else None, chat.reserve)
     session, nodes = _record(exchange, chat, history)
     exchange.session, exchange.question = session, nodes[-1]
     plan = plan_for(runtime, session.replica, chat, history, nodes, target)
@@ -201,11 +221,13 @@ def _is_as_sent(chat: Chat, context: Context, nodes: list[Node]) -> bool:
     return all(node.id in shown for node in deliverable(wanted))
 
 
-def _pass_through(exchange: Exchange, chat: Chat, history: History) -> None:
+def _pass_through(exchange: Exchange, chat: Chat, history: History, aside: bool) -> None:
     runtime, place = exchange.runtime, Place()
     if history.past or (chat.name and len(history)):
         place = Locator(runtime, chat, history).locate()
     exchange.messages = withheld(history, place, runtime.store.vault)
+    if aside:
+        exchange.messages = without_pasted(runtime.store, chat, exchange.messages)
     with suppress(AttributeError, TypeError):  # A malformed message has no size.
         exchange.tokens_before = exchange.tokens_after = _tokens(runtime, chat, chat.messages)
         if exchange.messages is not chat.messages:

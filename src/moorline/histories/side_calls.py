@@ -36,7 +36,8 @@ def is_side_call(chat: Chat, history: History) -> bool:
     """Mistaking a real turn costs little: it is stored when the next request repeats it."""
     if chat.aside:
         return True
-    if chat.tools:
+    # A client that sends only new turns never repeats one, so a mistake would lose it.
+    if chat.tools or chat.only_new:
         return False
     last = _text(history.messages[-1])
     if len(history) > 1:

@@ -29,7 +29,10 @@ class Caller:
 
     def endpoint(self, server: Endpoint) -> Endpoint:
         """Where this caller's requests go, with the key to send. An empty key means none."""
-        return server if self.own_key is None else replace(server, key=self.own_key)
+        if self.own_key is None:
+            return server
+        # A password in the address is the server's key too.
+        return replace(server, base_url=server.shown_url, key=self.own_key)
 
 
 def holder_of(state: State, token: str) -> Caller | None:
@@ -56,6 +59,7 @@ def api_caller(request: Request, state: Shared) -> Caller:
 
 
 def proxy_caller(request: Request, state: Shared) -> Caller:
+    state.loops.refuse_returning(request.headers)  # First, or a loop would pass for a wrong key.
     key = _bearer(request)
     if caller := holder_of(state, key):
         return caller

@@ -44,6 +44,7 @@ _OF_STATUS: dict[int, ErrorType] = {
     404: "not_found",
     413: "limit",
     429: "limit",
+    508: "model",
 }
 
 

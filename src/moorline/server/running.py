@@ -26,9 +26,9 @@ class Server(uvicorn.Server):
         app = create_app(engine)
         self.state: State = app.state.moorline
         self._socket = _bind(engine.settings.host, engine.settings.port)
-        host, port = self.state.upstream.listening = self._socket.getsockname()[:2]
+        host, port = self.state.loops.listening = self._socket.getsockname()[:2]
         try:
-            self.state.upstream.refuse_loop(self.state.upstream.current())
+            self.state.loops.refuse_address(self.state.upstream.current().url)
         except BaseException:
             self._socket.close()
             raise

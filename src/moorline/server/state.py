@@ -7,6 +7,7 @@ from fastapi import Depends, Request
 
 from moorline.engine import Engine
 from moorline.server.generations import Generations
+from moorline.server.loops import Loops
 from moorline.server.metrics import Metrics
 from moorline.server.upstream import Upstream
 from moorline.store.tokens import local_token
@@ -16,7 +17,8 @@ class State:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.store = engine.runtime.store
-        self.upstream = Upstream(engine)
+        self.loops = Loops()
+        self.upstream = Upstream(engine, self.loops)
         self.metrics = Metrics()
         self.generations = Generations(self.store)
         given = engine.settings.token

@@ -1,11 +1,8 @@
 """Where requests go: the endpoint in the settings, or the one chosen on the page since."""
 
-import ipaddress
 import re
-import socket
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
@@ -14,6 +11,7 @@ from moorline.engine import Engine
 from moorline.errors import InvalidInputError, ModelError
 from moorline.llm import Model
 from moorline.llm.client import DEFAULT_BASE_URL
+from moorline.server.loops import Loops
 from moorline.store import properties
 
 _PROPERTY = "upstream"
@@ -40,9 +38,9 @@ class Endpoint:
 class Upstream:
     """Each use reads the store, so that all server processes agree. Its methods block."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, loops: Loops) -> None:
         settings = engine.settings
-        self._runtime = engine.runtime
+        self._runtime, self._loops = engine.runtime, loops
         self._configured = Endpoint(
             settings.upstream, settings.model, settings.api_key.get_secret_value()
         )
@@ -53,8 +51,6 @@ class Upstream:
         self._own_model = None if settings.model else engine.runtime.model
         self._switching = threading.Lock()
         self._next_look = 0.0
-        self.listening: tuple[str, int] | None = None
-        """This server's own address, once it is bound."""
 
     def current(self) -> Endpoint:
         store, configured = self._runtime.store, self._configured
@@ -82,7 +78,7 @@ class Upstream:
             raise InvalidInputError(str(error)) from None
         if urlsplit(url).username is not None or urlsplit(url).query:
             raise InvalidInputError("The base URL must hold no password or query. Use the API key.")
-        self.refuse_loop(endpoint)
+        self._loops.refuse_address(url)
         return endpoint
 
     def save(self, base_url: str | None, model: str | None, key: str | None) -> None:
@@ -126,31 +122,3 @@ class Upstream:
         settings = self._runtime.settings
         name = name or endpoint.model or ""
         return Model(name, endpoint.url, endpoint.key, settings.timeout, window=settings.window)
-
-    def refuse_loop(self, endpoint: Endpoint) -> None:
-        if self.listening and _leads_to(endpoint.url, *self.listening):
-            raise InvalidInputError(
-                f"The upstream, on port {self.listening[1]}, is Moorline itself. Give the model "
-                "provider's address with --upstream; OPENAI_BASE_URL is read when that is absent."
-            )
-
-
-def _leads_to(url: str, host: str, port: int) -> bool:
-    with suppress(OSError, ValueError):
-        parts = urlsplit(url)
-        if (parts.port or {"http": 80, "https": 443}.get(parts.scheme)) != port:
-            return False
-        for family, _, _, _, (address, *_) in socket.getaddrinfo(parts.hostname, port):
-            if address == host or ipaddress.ip_address(address).is_unspecified:
-                return True
-            if ipaddress.ip_address(host).is_unspecified and _is_ours(family, str(address)):
-                return True
-    return False
-
-
-def _is_ours(family: socket.AddressFamily, address: str) -> bool:
-    """Only an address of this machine can be bound."""
-    with suppress(OSError), socket.socket(family) as probe:
-        probe.bind((address, 0))
-        return True
-    return False

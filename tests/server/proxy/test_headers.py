@@ -102,3 +102,22 @@ def test_a_fallback_says_why(start, upstream):
 def test_bad_requests_name_their_cause(server, content, headers, cause):
     response = server.http.post("/v1/chat/completions", content=content, headers=headers)
     assert response.status_code == 400 and cause in response.json()["error"]["message"]
+
+
+def test_a_template_that_was_not_filled_in_names_nothing(server):
+    unfilled = {"X-Moorline-Session": "{{CHAT_ID}}", "X-OpenWebUI-User-Id": "{{USER_ID}}"}
+    headers = unfilled | {"X-Moorline-Task": "{{TASK}}", "X-OpenWebUI-Chat-Id": "c1"}
+    found = post(server, "Hi", headers, user="ann").headers["x-moorline-session-id"]
+    assert found == server.engine.session("c1", user="ann").id
+
+
+def test_a_password_in_the_upstreams_address_is_spent_for_tokens_only(start, upstream):
+    server = start(upstream=upstream.url.replace("//", "//me:password@"))
+    post(server, "Hi"), post(server, "Hi", {"Authorization": "Bearer own"})
+    sent = [request.headers["authorization"] for request in upstream.requests]
+    assert sent == ["Basic bWU6cGFzc3dvcmQ=", "Bearer own"]
+
+
+def test_other_openai_routes_say_what_is_served(server):
+    response = server.http.post("/v1/responses", json={})
+    assert response.status_code == 404 and "/v1/chat/completions" in response.text

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import string
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -21,13 +22,16 @@ _REPORTS = (
     *("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id"),
     *("x-ratelimit-", "openai-processing-ms", "openai-version", "anthropic-ratelimit-"),
 )
+# A template that the client did not fill in would give all of its chats, or users, one name.
+_UNFILLED = re.compile(r"\{\{\w+\}\}")
 _LONGEST_NOTE = 600
 _READABLE = " " + string.punctuation.replace("%", "")
 
 
 def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) -> Chat:
     def given(*names: str) -> str:
-        value = next(filter(None, map(headers.get, names)), "")
+        values = filter(None, map(headers.get, names))
+        value = next((value for value in values if not _UNFILLED.fullmatch(value)), "")
         return unquote_to_bytes(value.encode("latin-1")).decode(errors="replace").strip()
 
     messages, tools = body.get("messages"), body.get("tools") or body.get("functions")
@@ -43,9 +47,12 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
     )
     user = given("x-openwebui-user-id") or _subject(given("x-openwebui-user-jwt"))
     user = user or body.get("user") or body.get("safety_identifier") or ""
+    limit = body.get("max_completion_tokens") or body.get("max_tokens")
     return Chat(
         messages=messages,
         tools=tools if isinstance(tools, list) else (),
+        model=str(body.get("model") or ""),
+        reserve=limit if isinstance(limit, int) and limit > 0 else None,
         owner=caller.owner,
         credential=caller.credential,
         user=_name(user),
@@ -54,15 +61,17 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         knowledge=tuple(knowledge) or caller.knowledge or None,
         budget=int(budget) if budget else caller.budget,
         only_new=history == "new",
-        aside=given("x-moorline-task", "x-openwebui-task") not in ("", "{{TASK}}"),
+        aside=bool(given("x-moorline-task", "x-openwebui-task")),
     )
 
 
-def for_upstream(headers: Mapping[str, str], caller: Caller, key: str) -> list[tuple[bytes, bytes]]:
+def for_upstream(
+    headers: Mapping[str, str], caller: Caller, key: str, via: str
+) -> list[tuple[bytes, bytes]]:
     # The server's key is billed to the server's own account.
     passed = _OPTIONS if caller.own_key is None else _OPTIONS + _ACCOUNT
     chosen = {name: value for name, value in headers.items() if name.startswith(passed)}
-    chosen["content-type"] = "application/json"
+    chosen |= {"content-type": "application/json", "via": via}
     if key:
         chosen["authorization"] = f"Bearer {key}"
     return [(name.encode(), value.encode("latin-1", "replace")) for name, value in chosen.items()]

@@ -25,7 +25,6 @@ class Call:
     exchange: Exchange | None = None
     report: dict[str, str] = field(default_factory=dict)
     hide_usage: bool = False
-    calibrate: bool = True
 
 
 class Relay(Response):
@@ -104,8 +103,7 @@ class Relay(Response):
         if exchange := self._exchange:
             self._exchange = None
             with anyio.CancelScope(shield=True):
-                calibrate = self._call.calibrate
-                await to_thread.run_sync(lambda: exchange.finish(answer, calibrate=calibrate))
+                await to_thread.run_sync(exchange.finish, answer)
 
     def _error(self, error: httpx2.RequestError) -> Json:
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):

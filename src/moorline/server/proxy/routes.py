@@ -12,7 +12,7 @@ from anyio import to_thread
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 
 from moorline.errors import NotFoundError
-from moorline.histories import Exchange, prepare
+from moorline.histories import prepare
 from moorline.llm import find_window
 from moorline.llm.client import CONNECT_TIMEOUT
 from moorline.server.access import Caller, ProxyCaller, api_caller
@@ -21,11 +21,9 @@ from moorline.server.proxy.relay import Call, Relay
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
-from moorline.turns.prompting import Target
 
 # The client's own patience decides: when it leaves, the call is cancelled.
 _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
-_MASKED_FIELDS = ("user", "safety_identifier", "prediction")
 
 
 @asynccontextmanager
@@ -53,7 +51,8 @@ def models(request: Request, caller: ProxyCaller, state: Shared) -> Response:
         raise NotFoundError("there is no such model")
     path = "/".join(filter(None, ("/models", quote(name, safe="/:@"))))
     endpoint = caller.endpoint(state.upstream.current())
-    return Relay(request.app.state.upstream_http, Call(_onward(request, caller, endpoint, path)))
+    call = Call(_onward(state, request, caller, endpoint, path))
+    return Relay(request.app.state.upstream_http, call)
 
 
 @router.get("/traces/{session_id}/{question_id}")
@@ -73,39 +72,30 @@ def trace(session_id: str, question_id: str, request: Request, state: Shared) ->
     }
 
 
+@router.post("/{name:path}")
+def not_served() -> None:
+    raise NotFoundError(
+        "Moorline's proxy serves /v1/chat/completions and /v1/models only. Have the client use "
+        "Chat Completions, and give it the provider's own address for anything else."
+    )
+
+
 def _chat_call(state: State, caller: Caller, request: Request, content: bytes) -> Call:
     body, runtime = _parsed(content), state.engine.runtime
     chat = chat_from(body, request.headers, caller)
-    endpoint, model = caller.endpoint(state.upstream.current()), str(body.get("model") or "")
-    window = find_window(endpoint.url, endpoint.key, model, runtime.settings.window)
-    limit = body.get("max_completion_tokens") or body.get("max_tokens")
-    reserve = limit if isinstance(limit, int) and limit > 0 else None
-
+    endpoint = caller.endpoint(state.upstream.current())
+    window = find_window(endpoint.url, endpoint.key, chat.model, runtime.settings.window)
     began = time.perf_counter()
-    exchange = prepare(runtime, chat, Target(model, window.tokens if window else None, reserve))
+    exchange = prepare(runtime, chat, window)
     state.metrics.turn(time.perf_counter() - began, exchange.tokens_before, exchange.tokens_after)
     try:
-        changes = _changes(body, exchange)
-        # Only the usage shows that such a server has dropped part of a prompt.
-        truncates, options = bool(window and window.truncates), body.get("stream_options") or {}
-        if (
-            truncates
-            and body.get("stream")
-            and isinstance(options, dict)
-            and not options.get("include_usage")
-        ):
-            changes["stream_options"] = options | {"include_usage": True}
-        exchange.capture(body | changes)
-        if changes:
-            content = json.dumps(body | changes, ensure_ascii=False).encode(
-                errors="backslashreplace"
-            )
+        if (sent := exchange.request(body)) is not body:
+            content = json.dumps(sent, ensure_ascii=False).encode(errors="backslashreplace")
         return Call(
-            _onward(request, caller, endpoint, "/chat/completions", content),
+            _onward(state, request, caller, endpoint, "/chat/completions", content),
             exchange,
             report(exchange),
-            hide_usage="stream_options" in changes,
-            calibrate=not (window and truncates and 2 * exchange.tokens_after > window.tokens),
+            hide_usage=sent.get("stream_options") != body.get("stream_options"),
         )
     except BaseException:
         exchange.finish(())
@@ -122,23 +112,21 @@ def _parsed(content: bytes) -> dict[str, Any]:
     return body
 
 
-def _changes(body: dict[str, Any], exchange: Exchange) -> dict[str, Any]:
-    """With none, the very bytes that the client sent go upstream."""
-    changes = {} if exchange.messages is body["messages"] else {"messages": exchange.messages}
-    if exchange.runtime.settings.mask_upstream:
-        for name in body.keys() & _MASKED_FIELDS:
-            changes[name] = exchange.runtime.store.vault.mask(body[name], exchange.placeholders)
-    return changes
-
-
 def _onward(
-    request: Request, caller: Caller, endpoint: Endpoint, path: str, content: bytes | None = None
+    state: State,
+    request: Request,
+    caller: Caller,
+    endpoint: Endpoint,
+    path: str,
+    content: bytes | None = None,
 ) -> httpx2.Request:
     # Built apart from the client, whose cookie jar would otherwise be shared between callers.
     return httpx2.Request(
         request.method,
         endpoint.url + path,
-        headers=for_upstream(request.headers, caller, endpoint.key),
+        headers=for_upstream(
+            request.headers, caller, endpoint.key, state.loops.via(request.headers)
+        ),
         content=content,
         extensions={"timeout": _TIMEOUT.as_dict()},
     )
