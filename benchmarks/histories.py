@@ -8,7 +8,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from moorline.graph.messages import Message
-from moorline.text.embedding import Embedder, Vectors
+from moorline.text.embedding import Vectors
 from moorline.text.minilm import LocalEmbedder
 from moorline.text.terms import sentences
 from tuning.vector_cache import cached
@@ -68,7 +68,8 @@ class Rehearsed:
     ready, status = True, "ready"
 
     def __init__(self) -> None:
-        self._live: Embedder = LocalEmbedder()
+        self._live = LocalEmbedder()
+        self.begin = self._live.begin
         self._cached, self.name, self.timed = cached(self._live), self._live.name, False
 
     def wait(self) -> bool:

@@ -14,7 +14,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from moorline.drift import THRESHOLD, Turn
-from moorline.drift.cues import read
 from moorline.drift.features import BUCKETS, GROUPS, Evidence, Features, describe
 from moorline.drift.network import Network, Weights, gram_weight
 from moorline.drift.turn import spoken
@@ -112,12 +111,12 @@ def tabulate(examples: list[Example], embedder: Embedder) -> Table:
     basis = np.linalg.eigh(spread).eigenvectors[:, : -RANK - 1 : -1].astype(np.float32)
     features, ruled = [], []
     for example in examples:
-        message, wording = asked[example.text], read(example.text)
+        message = asked[example.text]
         turns = spoken([stored[text] for text in example.history])
         if example.unembedded:
             turns[0] = replace(turns[0], vector=None)
-        features.append(describe(message, wording, turns, basis))
-        ruled.append((settled(message, wording, turns) or [np.nan])[0])
+        features.append(describe(message, turns, basis))
+        ruled.append((settled(message, turns) or [np.nan])[0])
     return Table(examples, basis, features, np.array(ruled))
 
 

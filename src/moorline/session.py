@@ -266,6 +266,7 @@ class Session(Shelf):
             return None
         if (node := question_node(message)).role != "user":
             raise InvalidInputError("a new message must be the user's; `add` any other first")
+        self.replica.expect(node)
         return self._runtime.services.analyse(node)
 
     def _append(self, nodes: list[Node], parent: str | None, links: Any) -> list[Node]:

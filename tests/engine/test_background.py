@@ -90,3 +90,32 @@ def test_settings_come_from_arguments_then_variables_then_the_file(
     assert engine.runtime.policy == Policy(top_k=5).without("summary")
     with pytest.raises(InvalidInputError, match="'bugdet' is wrong: there is no such setting"):
         open_engine(bugdet=3)
+
+
+def test_a_question_embedded_ahead_gives_the_same_prompt(open_engine, embedder):
+    engine = open_engine(embedder=embedder)
+    chat = engine.session("chat")
+    chat.add("assistant", "你的护照下个月就要过期了。")
+    chat.extend(small_talk(30))
+    engine.wait()
+    question = "When does my passport expire?"
+    first = open_engine(embedder=embedder).session("chat").context(question, budget=400)
+    chat.context("Any news of the weather?", budget=400)
+    assert chat.replica.needed_vector
+    assert chat.context(question, budget=400).messages == first.messages
+    assert "护照" in text(first)
+
+
+def test_the_memory_model_rewrites_a_follow_up_once_until_something_is_deleted(
+    open_engine, upstream
+):
+    chat = open_engine(upstream=upstream.url, memory_model="mock").session("chat")
+    chat.extend(small_talk(30))
+    chat.add("user", "I want a refund for the blue kettle.")
+    answer = chat.add("assistant", "The refund of the kettle is on its way to Lisbon.")
+    upstream.script('{"question": "When will the kettle refund arrive in Lisbon?"}')
+    for budget in 300, 310:
+        assert "refund arrive" in chat.context("When will it arrive?", budget=budget).trace.rewrite
+    assert len(upstream.requests) == 1
+    chat.delete(answer.id)
+    assert "Lisbon" not in chat.context("When will it arrive?", budget=300).trace.rewrite

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from moorline import Snippet
@@ -123,3 +125,14 @@ def test_a_pin_in_a_knowledge_base_leads_every_readers_prompt(open_engine, upstr
     assert "Never promise a refund." in chat.prompt(reply.id).messages[0]["content"]
     base.reset(rule.id)
     assert "refund" not in text(chat.context("Hello again"))
+
+
+def test_a_slow_retriever_does_not_hold_up_the_session(open_engine):
+    def retrieve(query):
+        with ThreadPoolExecutor(1) as elsewhere:
+            elsewhere.submit(chat.add, "note", "Written meanwhile.").result(timeout=20)
+        return ["Lamps cost nine."]
+
+    chat = open_engine(retriever=retrieve).session("chat", project="shop")
+    assert "Lamps cost nine." in text(chat.context("Price of the lamp?"))
+    assert [node.content for node in chat.nodes()] == ["Written meanwhile."]

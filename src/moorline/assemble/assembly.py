@@ -59,7 +59,8 @@ def assemble(
         sizes = (known.get(id(message)) or message_tokens(message, count) for message in messages)
         return messages, sum(sizes) + tools + REPLY_OVERHEAD
 
-    fixed_pieces = _in_order(fixed_draft().pieces, frame)
+    draft = fixed_draft()
+    fixed_pieces = _in_order(draft.pieces, frame)
     fixed = rendered(replace(base, pieces=fixed_pieces))[1]
     _check_window(fixed, given, fixed_pieces, request)
 
@@ -74,14 +75,14 @@ def assemble(
     packer = Packer(frame, view, sources, request, room, nominal, overview)
     reminded = count(base.reminder) + _REMINDER_FRAMING if base.reminder else 0
 
-    def packed(squeeze: int) -> tuple[Draft, Cut]:
-        draft, left = fixed_draft(), max(room - squeeze, 0)
+    def pack(draft: Draft, squeeze: int) -> Cut:
+        left = max(room - squeeze, 0)
         base.reminder = base.reminder if reminded <= left else ""
-        return draft, packer.pack(draft, left - reminded * bool(base.reminder))
+        return packer.pack(draft, left - reminded * bool(base.reminder))
 
     # Packing goes by estimates, so the result is counted, and packed tighter if it is over.
     squeeze = 0
-    draft, cut = packed(squeeze)
+    cut = pack(draft, squeeze)
     while True:
         layout = replace(base, pieces=_in_order(draft.pieces, frame))
         layout.intact = _is_intact(layout, frame)
@@ -92,7 +93,7 @@ def assemble(
             break
         if not draft.drop_weakest(over):
             squeeze += max(over, squeeze // 2)
-            draft, cut = packed(squeeze)
+            cut = pack(draft := fixed_draft(), squeeze)
 
     trace = Trace(
         policy=request.policy.name,

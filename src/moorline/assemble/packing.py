@@ -54,7 +54,8 @@ class Packer:
             and policy.evict != "on_shift"
             and plan.demand.want <= self.budget
         ):
-            self._adopt(plan, history=not plan.covers_path)
+            self._search(history=not plan.covers_path)
+            self._adopt(plan)
             beside = allot(policy, self._beside_window, self.budget)
             beside["recall"] = min(beside["recall"], self._demands["recall"].need)
             self._whole = (
@@ -63,20 +64,23 @@ class Packer:
         if not self._whole:
             by_topic = policy.evict != "never" and not frame.chosen_topic
             fits = plan.demand.want <= self.budget and policy.evict != "on_shift"
+            # The search comes first, since it has work to do while the question is embedded.
+            self._search(history=True)
             drift = self.sources.drift() if by_topic and not fits else None
-            self._adopt(
-                cuts.cut(frame, policy, plan.window, drift, self.budget, self.nominal), history=True
-            )
+            self._adopt(cuts.cut(frame, policy, plan.window, drift, self.budget, self.nominal))
 
-    def _adopt(self, plan: cuts.Plan, history: bool) -> None:
-        view, policy = self.view, self.request.policy
+    def _search(self, history: bool) -> None:
+        recalls = self.request.policy.share("recall")
+        self._found = self.sources.search(history=history) if recalls else []
+
+    def _adopt(self, plan: cuts.Plan) -> None:
+        view = self.view
         shown = set(self.frame.path.seqs[plan.depths].tolist())
         shown.update(node.seq for node in (self.frame.question, *self.frame.newest) if node)
         kept = set(self.frame.path.seqs[plan.kept].tolist())
         self._plan = plan
-        self._found = self.sources.search(history=history) if policy.share("recall") else []
         self._memories = standing_memories(view, shown)
-        tasks = self._memories["task"] if not history else view.around.standing["task"]
+        tasks = self._memories["task"] if plan.covers_path else view.around.standing["task"]
         recalled = recall_size(self._found, self.request.snippets, self._floor, kept)
         pressing = self._found[:_PRESSING_HITS] if plan.cached else self._found
         strong = recall_size(pressing, self.request.snippets, max(STRONG, self._floor), shown)

@@ -9,8 +9,8 @@ from zlib import crc32
 
 import numpy as np
 
-from moorline.drift.cues import CUES, Wording, read
-from moorline.drift.turn import Turn, leading, subject
+from moorline.drift.cues import CUES, Wording
+from moorline.drift.turn import Turn, leading
 from moorline.text.embedding import Vectors
 
 Evidence: TypeAlias = Literal["words", "vectors", "minilm"]
@@ -39,16 +39,13 @@ class Features:
         return np.concatenate([self.groups[name] for name in GROUPS[evidence]])
 
 
-def describe(
-    message: Turn, wording: Wording, turns: Sequence[Turn], basis: Vectors | None
-) -> Features:
+def describe(message: Turn, turns: Sequence[Turn], basis: Vectors | None) -> Features:
     """`basis` holds the main directions of the default embedder's space; None for any other."""
-    last = read(turns[0].text)
-    grams = _grams(wording, last)
-    before = [subject(turn) for turn in turns]
-    overlap = _overlap(subject(message), before) + _named(message, wording, before)
+    grams = _grams(message.wording, turns[0].wording)
+    before = [turn.subject for turn in turns]
+    overlap = _overlap(message.subject, before) + _named(message, before)
     groups = {
-        "wording": np.array(_wording(message, wording, turns, last), np.float32),
+        "wording": np.array(_wording(message, turns), np.float32),
         "overlap": np.array(overlap, np.float32),
     }
     vector = message.vector
@@ -75,7 +72,8 @@ def _grams(wording: Wording, last: Wording) -> list[int]:
     return sorted({crc32(gram.encode()) % BUCKETS for gram in grams})
 
 
-def _wording(message: Turn, wording: Wording, turns: Sequence[Turn], last: Wording) -> list[float]:
+def _wording(message: Turn, turns: Sequence[Turn]) -> list[float]:
+    wording, last = message.wording, turns[0].wording
     return [
         *(min(wording.cues.get(cue, 0), 2) for cue in CUES),
         *(wording.opening == cue for cue in _OPENINGS),
@@ -124,14 +122,14 @@ def _overlap(said: set[str], before: list[set[str]]) -> list[float]:
     return features
 
 
-def _named(message: Turn, wording: Wording, before: list[set[str]]) -> list[float]:
+def _named(message: Turn, before: list[set[str]]) -> list[float]:
     """Where the message's first terms were last heard. "Back to the ..." names its topic first."""
     named = leading(message, 3)
     shares = [
         sum(any(term in earlier for earlier in before[span]) for term in named) / (len(named) or 1)
         for span in (slice(2), slice(4), slice(4, None))
     ]
-    return [*shares, *(wording.looks_back * (1 - 2 * share) for share in shares)]
+    return [*shares, *(message.wording.looks_back * (1 - 2 * share) for share in shares)]
 
 
 def _cosines(vector: Vectors, before: Vectors) -> tuple[Vectors, Vectors]:

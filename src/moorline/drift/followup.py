@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from moorline.drift.cues import Wording, edges, read
+from moorline.drift.cues import Wording, edges
 from moorline.drift.keywords import keywords
-from moorline.drift.turn import Turn, spoken, subject
+from moorline.drift.turn import Turn, spoken, subjects
 from moorline.drift.verdict import THRESHOLD, judge
 from moorline.text.terms import terms
 
@@ -21,9 +21,9 @@ def resolve(message: Turn, recent: Sequence[Turn], open_questions: Sequence[str]
 
     A hint from unrelated turns misleads retrieval, so in doubt there is none.
     """
-    wording, said = read(message.text), subject(message)
-    turns = [turn for turn in spoken(recent) if subject(turn)]
-    repeated = said & set().union(*map(subject, turns[:_HINT_TURNS]))
+    wording, said = message.wording, message.subject
+    turns = [turn for turn in spoken(recent) if turn.subject]
+    repeated = said & subjects(turns[:_HINT_TURNS])
     limit = _tolerated_score(wording, echoes=len(repeated) > len(said) / 3)
     if not limit or _score(message, recent) >= limit:
         return ""
@@ -84,8 +84,8 @@ def _score(message: Turn, recent: Sequence[Turn]) -> float:
 
 
 def _closeness(message: Turn, turn: Turn) -> float:
-    said = subject(message)
-    shared = len(said & subject(turn)) / (len(said) + 1)
+    said = message.subject
+    shared = len(said & turn.subject) / (len(said) + 1)
     if message.vector is None or turn.vector is None:
         return shared
     return shared + float(message.vector @ turn.vector)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from moorline.drift.keywords import keywords
-from moorline.drift.turn import Turn, leading, subject
+from moorline.drift.turn import Turn, leading
 from moorline.text.embedding import Vectors, unit
 
 _LABEL_TURNS = 6
@@ -31,7 +31,7 @@ def profile(id: str, turns: Sequence[Turn]) -> Topic:
     """Sum up the `turns` of one topic, oldest first."""
     counts: Counter[str] = Counter()
     for turn in turns:
-        counts.update(subject(turn))
+        counts.update(turn.subject)
     vectors = [turn.vector for turn in turns if turn.vector is not None]
     vector = unit(np.sum(vectors, axis=0)) if vectors else None
     return Topic(id, label(turn.text for turn in turns[:_LABEL_TURNS]), counts, vector)

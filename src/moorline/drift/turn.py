@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from moorline.drift.cues import VAGUE_TERMS
+from moorline.drift.cues import VAGUE_TERMS, Wording, read
 from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 from moorline.text.embedding import Vectors
 
@@ -14,7 +15,7 @@ _EDGE_TERMS = 100
 _NOT_SPEAKERS = (*RESULT_ROLES, *SYSTEM_ROLES)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Turn:
     """`terms` come from `moorline.text.terms.terms`; `vector` has length one, if there is one."""
 
@@ -22,6 +23,18 @@ class Turn:
     text: str
     terms: Sequence[str]
     vector: Vectors | None = None
+
+    @cached_property
+    def wording(self) -> Wording:
+        return read(self.text)
+
+    @cached_property
+    def subject(self) -> set[str]:
+        """The terms that may say what the turn is about, from both ends of a long one."""
+        terms = self.terms
+        if len(terms) > 2 * _EDGE_TERMS:
+            terms = [*terms[:_EDGE_TERMS], *terms[-_EDGE_TERMS:]]
+        return set(terms) - VAGUE_TERMS
 
 
 def spoken(recent: Sequence[Turn]) -> list[Turn]:
@@ -33,15 +46,11 @@ def spoken(recent: Sequence[Turn]) -> list[Turn]:
     ]
 
 
-def subject(turn: Turn) -> set[str]:
-    """The terms that may say what a turn is about, from both ends of a long one."""
-    terms = turn.terms
-    if len(terms) > 2 * _EDGE_TERMS:
-        terms = [*terms[:_EDGE_TERMS], *terms[-_EDGE_TERMS:]]
-    return set(terms) - VAGUE_TERMS
+def subjects(turns: Sequence[Turn]) -> set[str]:
+    return set().union(*(turn.subject for turn in turns))
 
 
 def leading(turn: Turn, limit: int) -> list[str]:
-    """The first few of the terms in `subject`."""
+    """The first few of the terms in the turn's `subject`."""
     distinct = dict.fromkeys(turn.terms[:_EDGE_TERMS])
     return [term for term in distinct if term not in VAGUE_TERMS][:limit]

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from moorline.drift.cues import Wording, read
 from moorline.drift.features import describe
 from moorline.drift.network import weights
 from moorline.drift.topics import Topic, label, resumed
-from moorline.drift.turn import Turn, leading, spoken, subject
+from moorline.drift.turn import Turn, leading, spoken, subjects
 from moorline.text.minilm import MODEL
 
 THRESHOLD = 0.5
@@ -47,25 +46,25 @@ def judge(
     `embedder` names the model behind the vectors, since some weights fit the default one only.
     """
     turns = spoken(recent)
-    wording = read(message.text)
-    score, reason = settled(message, wording, turns) or _estimate(message, wording, turns, embedder)
+    score, reason = settled(message, turns) or _estimate(message, turns, embedder)
     if score == 0 or score < threshold:
         return Drift("stay", score, reason=reason)
-    if topic := resumed(message, list(earlier), announced=wording.looks_back):
+    if topic := resumed(message, list(earlier), announced=message.wording.looks_back):
         return Drift("back", score, topic.id, topic.label, f"{reason}; it fits an earlier topic")
     return Drift("new", score, None, label([message.text]) or None, reason)
 
 
-def settled(message: Turn, wording: Wording, turns: Sequence[Turn]) -> tuple[float, str] | None:
+def settled(message: Turn, turns: Sequence[Turn]) -> tuple[float, str] | None:
     """The score and reason in the plain cases, which need no weights."""
-    if not any(map(subject, turns)):
+    wording = message.wording
+    if not any(turn.subject for turn in turns):
         return 0.0, "there is no topic to leave yet"
     if wording.opening == "return":
         named = leading(message, 2)
-        if named and all(subject(turn).isdisjoint(named) for turn in turns[:2]):
+        if named and all(turn.subject.isdisjoint(named) for turn in turns[:2]):
             # Short of certain: it may go back to an earlier point of the same topic.
             return 0.7, "it goes back to something that the last exchange does not mention"
-    if _FAILURE.search(message.text[:_OPENING]) and any(read(t.text).code for t in turns[:2]):
+    if _FAILURE.search(message.text[:_OPENING]) and any(t.wording.code for t in turns[:2]):
         return 0.0, "it reports an error, just after code"
     if wording.substance:
         return None
@@ -74,14 +73,12 @@ def settled(message: Turn, wording: Wording, turns: Sequence[Turn]) -> tuple[flo
     return 0.0, "it names no subject of its own"
 
 
-def _estimate(
-    message: Turn, wording: Wording, turns: Sequence[Turn], embedder: str
-) -> tuple[float, str]:
+def _estimate(message: Turn, turns: Sequence[Turn], embedder: str) -> tuple[float, str]:
     fitted = weights()
-    features = describe(message, wording, turns, fitted.basis if embedder == MODEL else None)
+    features = describe(message, turns, fitted.basis if embedder == MODEL else None)
     evidence = features.evidence
     score = fitted.networks[evidence].probability(features.row(evidence), features.grams)
-    said = subject(message)
-    repeated = said & set().union(*map(subject, turns[:2]))
+    said = message.subject
+    repeated = said & subjects(turns[:2])
     means = "wording alone" if evidence == "words" else "meaning and wording"
     return score, f"by {means}: {len(repeated)} of its {len(said)} terms are in the last exchange"

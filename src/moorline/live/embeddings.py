@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import Future
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from moorline.text.embedding import Embedder, Vectors
 
 _TEXTS_KEPT = 4096
 _LONGEST_KEPT = 8000
+_BEGUN_KEPT = 64
 
 
 class CachingEmbedder:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
+        self._begun: dict[str, Future[Vectors]] = {}
         self._lock = threading.Lock()
 
     @property
@@ -35,13 +38,27 @@ class CachingEmbedder:
     def wait(self) -> bool:
         return self._embedder.wait()
 
+    def expect(self, text: str) -> None:
+        """Start on a text that will probably be asked for, if the embedder can work ahead."""
+        begin = getattr(self._embedder, "begin", None)
+        if begin and self._embedder.ready and text not in self._recent and text not in self._begun:
+            future = begin(text)
+            with self._lock:
+                self._begun[text] = future
+                if len(self._begun) > _BEGUN_KEPT:
+                    del self._begun[next(iter(self._begun))]
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         with self._lock:
             vectors = {text: self._recent[text] for text in texts if text in self._recent}
-        if missing := [text for text in dict.fromkeys(texts) if text not in vectors]:
-            vectors |= zip(missing, self._embedder.embed(missing), strict=True)
+            begun = {text: self._begun.pop(text) for text in texts if text in self._begun}
+        made = {text: future.result()[0] for text, future in begun.items()}
+        if missing := [t for t in dict.fromkeys(texts) if t not in vectors and t not in made]:
+            made |= zip(missing, self._embedder.embed(missing), strict=True)
+        if made:
+            vectors |= made
             with self._lock:
-                self._recent |= {t: vectors[t] for t in missing if len(t) <= _LONGEST_KEPT}
+                self._recent |= {t: made[t] for t in made if len(t) <= _LONGEST_KEPT}
                 while len(self._recent) > _TEXTS_KEPT:
                     self._recent.popitem(last=False)
         return np.array([vectors[text] for text in texts], np.float32)
@@ -49,3 +66,4 @@ class CachingEmbedder:
     def clear(self) -> None:
         with self._lock:
             self._recent.clear()
+            self._begun.clear()

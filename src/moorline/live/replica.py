@@ -80,6 +80,8 @@ class Replica:
         self.info = info
         self.lock = threading.RLock()
         self.known = Known()
+        self.needed_vector = False
+        """Whether its last prompt needed the question's vector, as the next then will."""
         self._editing = False
         self._forget()
 
@@ -134,6 +136,11 @@ class Replica:
             self.services.on_erase()
         if editor.wants_work:
             self.services.on_work()
+
+    def expect(self, question: Node) -> None:
+        """Have a question embedded while the rest of its prompt is being prepared."""
+        if self.needed_vector and self.services.embedder and question.content:
+            self.services.embedder.expect(question.content)
 
     def version(self) -> int:
         with self.read():

@@ -1,17 +1,17 @@
 """What one assembly may draw on: a session, its knowledge bases and its project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from moorline.assemble.frame import Frame
 from moorline.assemble.policy import Policy
 from moorline.assemble.request import Found
-from moorline.drift import Drift, resolve
-from moorline.drift.cues import read
+from moorline.drift import Drift, Turn, resolve
 from moorline.errors import ModelError
 from moorline.graph.graph import Graph, Path, Seqs
 from moorline.graph.node import Node
@@ -27,8 +27,13 @@ from moorline.text.embedding import Vectors
 _HITS = 300
 _FITS_PLAINLY = 0.1
 
-Rewriter = Callable[[str, Sequence[str], Sequence[str]], str]
-"""Takes a question, recent texts and open questions, and returns one that stands alone."""
+
+class FollowUp(NamedTuple):
+    """A question that does not stand alone, with what it may lean on."""
+
+    text: str
+    recent: tuple[str, ...]
+    unanswered: tuple[str, ...]
 
 
 @dataclass
@@ -43,11 +48,19 @@ class Snapshot:
     project: Project | None = None
     admits: Callable[[SessionInfo], bool] = lambda _: True
     """Which of the project's sessions may be recalled."""
-    rewriter: Rewriter | None = None
+    rewrites: dict[FollowUp, str] | None = None
+    """What the memory model has made of follow-ups, if there is such a model."""
+    unrewritten: FollowUp | None = None
+    """Set when the question was needed, and is not among the `rewrites` yet."""
     notes: list[str] = field(default_factory=list)
     rewrite: str = ""
     judged: Drift | None = None
     lacked_embedder: bool = False
+
+    def __post_init__(self) -> None:
+        if self.frame.question:
+            self.replica.expect(self.frame.question)
+        self.replica.needed_vector = False
 
     def drift(self) -> Drift:
         if not self.judged:
@@ -76,7 +89,7 @@ class Snapshot:
             if self.project:
                 scopes.append(self.project.scope(self.admits))
             found = []
-            least = _FITS_PLAINLY if _only_prompts(query.text) else 0
+            least = _FITS_PLAINLY if _only_prompts(self._turn) else 0
             for hit in (hit for hit in rank(query, scopes, _HITS) if hit.score >= least):
                 if hit.scope <= len(bases):
                     holder = (self.replica, *bases)[hit.scope]
@@ -104,7 +117,8 @@ class Snapshot:
     @property
     def query_text(self) -> str:
         """The question with what it refers to, for the caller's own retriever."""
-        return f"{self._query.text} {self._query.hint}".strip() if self._query else ""
+        question = self.frame.question
+        return f"{question.content} {self._hint}".strip() if question and question.passages else ""
 
     def _judge(self) -> Drift:
         question, history = self.frame.question, self.frame.history
@@ -114,14 +128,19 @@ class Snapshot:
             return Drift("back" if returns else "new", 1, topic, reason="the user chose it")
         if not question or not question.passages:
             return Drift("stay", 0, reason="there is no text to judge")
-        vector = self._vector(question.content)
+        vector = self._vector
         if vector is not None:
             try:
                 embed_now(self.replica, recent_nodes(history))
             except ModelError:
                 vector = None
-        turn = turn_of(question, vector)
-        return verdict(self.replica, history, turn, self.policy.drift_threshold)
+        self._turn.vector = vector
+        return verdict(self.replica, history, self._turn, self.policy.drift_threshold)
+
+    @cached_property
+    def _turn(self) -> Turn:
+        assert self.frame.question
+        return turn_of(self.frame.question)
 
     @property
     def _leading_up(self) -> Path:
@@ -137,29 +156,34 @@ class Snapshot:
         question = self.frame.question
         if not question or not question.passages:
             return None
+        return Query(question.content, lambda: self._vector, question.at, self._hint)
+
+    @cached_property
+    def _hint(self) -> str:
         recent = recent_nodes(self._leading_up)
         entries = self.view.around.standing["summary"]
         unanswered = [
             entry.text for entry in reversed(entries) if entry.category == "open_question"
         ]
-        text = question.content
-        hint = self.rewrite = resolve(turn_of(question), list(map(turn_of, recent)), unanswered)
-        if (
-            hint
-            and self.rewriter
-            and (rewritten := self.rewriter(text, [node.content for node in recent], unanswered))
-        ):
-            # The user's own words still count, in case the model lost the point.
-            hint, self.rewrite = f"{rewritten} {hint}", rewritten
-        return Query(text, self._vector(text), question.at, hint)
+        hint = self.rewrite = resolve(self._turn, list(map(turn_of, recent)), unanswered)
+        if hint and self.rewrites is not None:
+            asked = FollowUp(self._turn.text, tuple(n.content for n in recent), tuple(unanswered))
+            if asked not in self.rewrites:
+                self.unrewritten = asked
+            elif rewritten := self.rewrites[asked]:
+                # The user's own words still count, in case the model lost the point.
+                hint, self.rewrite = f"{rewritten} {hint}", rewritten
+        return hint
 
-    def _vector(self, text: str) -> Vectors | None:
+    @cached_property
+    def _vector(self) -> Vectors | None:
         embedder = self.replica.services.embedder
-        if not embedder or self.lacked_embedder:
+        if not embedder:
             return None
         try:
             if embedder.ready:
-                vector: Vectors = embedder.embed([text])[0]
+                self.replica.needed_vector = True
+                vector: Vectors = embedder.embed([self._turn.text])[0]
                 return vector
             self.notes.append(embedder.status)
         except ModelError as error:
@@ -175,7 +199,7 @@ def _unmuted_material(graph: Graph) -> Seqs:
     return np.flatnonzero(np.frombuffer(graph.sizes, np.int64))
 
 
-def _only_prompts(text: str) -> bool:
+def _only_prompts(question: Turn) -> bool:
     """As "ok" and "继续" do. They need at most what plainly fits the last turns."""
-    wording = read(text)
+    wording = question.wording
     return not wording.substance and not wording.numbers and wording.length <= 1

@@ -1,6 +1,6 @@
 """Drift verdicts on a session's messages. The caller holds the replica's lock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from moorline.drift import LOOKBACK, THRESHOLD, Drift, Topic, Turn, judge, profile
@@ -39,6 +39,7 @@ def embed_now(replica: Replica, nodes: Sequence[Node]) -> None:
         node.seq: entry
         for node in nodes
         if len(node.passages) <= _TERM_PASSAGES
+        and not replica.has_vectors(node.seq)
         and index.vector(node.seq) is None
         and (entry := entry_of(node, replica.graph))
     }
@@ -49,15 +50,21 @@ def embed_now(replica: Replica, nodes: Sequence[Node]) -> None:
 
 def verdict(replica: Replica, history: Path, message: Turn, threshold: float | None) -> Drift:
     embedder = replica.services.embedder
-    recent = _turns(replica, recent_nodes(history))
+    # The next verdict looks back on nearly the same turns, so what was read in them is kept.
+    turns = _turns(replica, recent_nodes(history), replica.derived.get("recent", {}))
+    replica.derived["recent"], recent = turns, list(turns.values())
     threshold = THRESHOLD if threshold is None else threshold
     name = embedder.name if embedder else ""
     return judge(message, recent, _earlier_topics(replica, history), threshold, embedder=name)
 
 
-def _turns(replica: Replica, nodes: Sequence[Node]) -> list[Turn]:
+def _turns(replica: Replica, nodes: Sequence[Node], known: Mapping[int, Turn]) -> dict[int, Turn]:
     index = replica.index()
-    return [turn_of(node, index.vector(node.seq)) for node in nodes]
+    turns = {node.seq: known.get(node.seq) or turn_of(node) for node in nodes}
+    for seq, turn in turns.items():
+        if turn.vector is None:
+            turn.vector = index.vector(seq)
+    return turns
 
 
 def _earlier_topics(replica: Replica, history: Path) -> Iterator[Topic]:
@@ -71,6 +78,6 @@ def _earlier_topics(replica: Replica, history: Path) -> Iterator[Topic]:
             spoken = list(islice(filter(is_spoken, nodes), _PROFILE_TURNS))
             known = replica.derived["profile", topic] = (
                 state,
-                profile(topic, _turns(replica, spoken)),
+                profile(topic, list(_turns(replica, spoken, {}).values())),
             )
         yield known[1]

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -68,6 +69,10 @@ class LocalEmbedder:
             raise ModelError(self.status)
         return self._model().embed(texts) if texts else np.empty((0, 0), np.float32)
 
+    def begin(self, text: str) -> Future[Vectors]:
+        """Embed one text on another core, while the caller goes on. The model must be ready."""
+        return self._model().begin(text)
+
     def _model(self) -> "_Model":
         # A forked child has none of its parent's threads, so it loads a model of its own.
         key = (os.getpid(), self._source)
@@ -94,11 +99,7 @@ class _Model:
         ).start()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        with self._native():
-            encodings = self._tokenizer.encode_batch(
-                [well_formed(text[:_MAX_CHARACTERS]) for text in texts], padding=None
-            )
-        rows = [encoding.ids for encoding in encodings]
+        rows = self._tokenized(texts)
         batches = list(_batches(rows))
         if len(batches) == 1:
             return self._forward(rows)
@@ -108,6 +109,21 @@ class _Model:
             with self._bulk_lane:
                 parts.append(self._forward([rows[number] for number in batch]))
         return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
+
+    def begin(self, text: str) -> Future[Vectors]:
+        # A thread that has just started holds the interpreter's lock until it is in the model.
+        # One woken from a pool, or one that had tokenised first, would wait for a busy caller.
+        thread = ThreadPoolExecutor(1, "moorline-question")
+        future = thread.submit(self._forward, self._tokenized([text]))
+        thread.shutdown(wait=False)
+        return future
+
+    def _tokenized(self, texts: Sequence[str]) -> list[list[int]]:
+        with self._native():
+            encodings = self._tokenizer.encode_batch(
+                [well_formed(text[:_MAX_CHARACTERS]) for text in texts], padding=None
+            )
+        return [encoding.ids for encoding in encodings]
 
     def _forward(self, rows: list[list[int]]) -> Vectors:
         with self._native():

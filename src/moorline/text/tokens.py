@@ -18,7 +18,9 @@ def well_formed(text: str) -> str:
 
 def o200k(text: str) -> int:
     """Count as GPT-4o and later do. Special-token strings are ordinary text."""
-    return int(toktok.batch_count([well_formed(text)], "o200k_base", threads=1)[0])
+    # The public `batch_count` spends 26 µs on each call before it counts, which is most of a
+    # short text's cost. The version is capped in pyproject.toml for this private name's sake.
+    return int(toktok._encoding("o200k_base").count(well_formed(text)))
 
 
 def fitting_length(text: str, tokens: int, count: Tokenizer) -> int:

@@ -1,11 +1,11 @@
 """Gathers a snapshot under the right locks, and has it assembled."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict, TypeVar
 
 from moorline.assemble.assembly import assemble
 from moorline.assemble.context import Context
@@ -26,7 +26,10 @@ from moorline.store.catalog import SessionInfo
 from moorline.turns.arguments import Links, link_list, listed, material_node, tool_list
 
 NEW_TOPIC = "new"
-_PROMPTS_KEPT = 8
+_PROMPTS_KEPT, _REWRITES_KEPT = 8, 64
+
+TakeSnapshot: TypeAlias = Callable[[], AbstractContextManager[Snapshot]]
+_Made = TypeVar("_Made")
 
 
 class Options(TypedDict, total=False):
@@ -86,13 +89,14 @@ def preview(
 ) -> Context:
     """The prompt for a question that is not stored. Nothing changes."""
     options["links"] = link_list(options.get("links"))
-    with snapshot_of(runtime, replica, question, options, request.policy) as snapshot:
-        if request.snippets or runtime.retriever:
-            return assembled(runtime, snapshot, request)
-        info = replica.info
+    take = partial(snapshot_of, runtime, replica, question, options, request.policy)
+    if request.snippets or runtime.retriever:
+        return prompt_from(runtime, take, request)[0]
+
+    def remembered(snapshot: Snapshot) -> Context:
         members = snapshot.project.members.values() if snapshot.project else ()
         state = (
-            info.version,
+            replica.info.version,
             [(base.info.id, base.version()) for base in snapshot.knowledge],
             [(member.info.id, member.info.version) for member in members],
         )
@@ -100,17 +104,39 @@ def preview(
         asked = repr((question and (question.message, question.at.date()), where, request))
         known_state, prompts = replica.derived.get("prompts", (None, {}))
         prompts = prompts if known_state == state and len(prompts) < _PROMPTS_KEPT else {}
-        context = prompts.get(asked) or assembled(runtime, snapshot, request)
-        # A prompt made without the embedder would be stale as soon as that is there.
-        if not snapshot.lacked_embedder:
+        context = prompts.get(asked) or _assembled(runtime, snapshot, request)
+        # A prompt made without the embedder or a rewrite would be stale as soon as that is there.
+        if not (snapshot.lacked_embedder or snapshot.unrewritten):
             replica.derived["prompts"] = state, prompts | {asked: context}
         return replace(context, messages=[plain(message) for message in context.messages])
 
+    return _with_rewrite(runtime, take, remembered)
 
-def assembled(runtime: Runtime, snapshot: Snapshot, request: Request) -> Context:
-    if runtime.retriever and (query := snapshot.query_text):
+
+def prompt_from(runtime: Runtime, take: TakeSnapshot, request: Request) -> tuple[Context, Snapshot]:
+    """The caller's retriever may be slow, so it runs between two snapshots, with no lock held."""
+    if runtime.retriever and (query := _with_rewrite(runtime, take, lambda s: s.query_text)):
         retrieved = _snippet_nodes(runtime, runtime.retriever(query))
         request = replace(request, snippets=[*request.snippets, *retrieved])
+    return _with_rewrite(runtime, take, lambda s: (_assembled(runtime, s, request), s))
+
+
+def _with_rewrite(runtime: Runtime, take: TakeSnapshot, use: Callable[[Snapshot], _Made]) -> _Made:
+    """If a follow-up proves to need the memory model, ask with no lock held, and start over."""
+    with take() as snapshot:
+        made = use(snapshot)
+    asked, rewrites = snapshot.unrewritten, snapshot.rewrites
+    if not (asked and runtime.memory_model) or rewrites is None:
+        return made
+    from moorline.memory.rewrite import rewrite
+
+    # After a deletion meanwhile, the replica no longer holds this dictionary.
+    rewrites[asked] = rewrite(runtime.memory_model, *asked) or ""
+    with take() as snapshot:
+        return use(snapshot)
+
+
+def _assembled(runtime: Runtime, snapshot: Snapshot, request: Request) -> Context:
     found: dict[str, str] = {}
     if runtime.settings.mask_upstream:
         mask = partial(runtime.store.vault.mask, found=found, known=snapshot.replica.known)
@@ -167,9 +193,9 @@ def snapshot_of(
         # Their locks are always taken in one order.
         snapshot.knowledge.sort(key=lambda base: base.info.id)
         if runtime.memory_model:
-            from moorline.memory.rewrite import rewrite
-
-            snapshot.rewriter = partial(rewrite, runtime.memory_model)
+            if len(replica.derived.get("rewrites", ())) > _REWRITES_KEPT:
+                del replica.derived["rewrites"]
+            snapshot.rewrites = replica.derived.setdefault("rewrites", {})
         yield snapshot
 
 

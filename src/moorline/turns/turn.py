@@ -4,6 +4,7 @@ import re
 import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 from moorline.assemble.context import Context
@@ -13,6 +14,7 @@ from moorline.errors import InvalidInputError, NotFoundError
 from moorline.graph.messages import SYSTEM_ROLES, calls_of, is_empty
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
+from moorline.live.project import Project
 from moorline.live.replica import Replica
 from moorline.llm import Completion
 from moorline.memory.topics import mark_shift
@@ -25,8 +27,8 @@ from moorline.turns.placing import ask_at
 from moorline.turns.prompting import (
     Options,
     Target,
-    assembled,
     is_archived,
+    prompt_from,
     request_from,
     snapshot_of,
     with_topic,
@@ -97,21 +99,14 @@ class Turn:
             stored = Options(
                 focus=self.question.id, links=None if question else options.get("links")
             )
-            with snapshot_of(
-                runtime, replica, None, stored, request.policy, recorded=True
-            ) as snapshot:
-                self._head = replica.info.head
-                self.context = assembled(runtime, snapshot, request)
-                members = snapshot.project.members if snapshot.project else {}
-                recalled = {
-                    piece.session: members[piece.session].info
-                    for piece in self.context.trace.layout.pieces
-                    if piece.session in members and (piece.score or 0) >= _WAKING_SCORE
-                }
+            self._head = replica.info.head
+            take = partial(
+                snapshot_of, runtime, replica, None, stored, request.policy, recorded=True
+            )
+            self.context, snapshot = prompt_from(runtime, take, request)
             self._drift = snapshot.judged
-            for info in filter(lambda info: is_archived(runtime, info), recalled.values()):
-                with suppress(NotFoundError), runtime.replicas.of(info).edit() as editor:
-                    editor.wake()
+            if snapshot.project:
+                self._wake_recalled(snapshot.project)
         except BaseException:
             self.close()
             raise
@@ -175,6 +170,15 @@ class Turn:
                 self._runtime.services.turn_holders.pop(self._replica.info.id, None)
                 self._runtime.store.leases.release(self._lease)
                 self._lease = None
+
+    def _wake_recalled(self, project: Project) -> None:
+        pieces = self.context.trace.layout.pieces
+        recalled = {piece.session for piece in pieces if (piece.score or 0) >= _WAKING_SCORE}
+        for member in filter(None, map(project.members.get, recalled)):
+            if is_archived(self._runtime, member.info):
+                replica = self._runtime.replicas.of(member.info)
+                with suppress(NotFoundError), replica.edit() as editor:
+                    editor.wake()
 
     def _store(self, question: Node | None, options: Options) -> Node:
         if question:
