@@ -4,17 +4,21 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moorline.errors import NotFoundError
 from moorline.graph.graph import Seqs
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import view_from
-from moorline.live.replica import Replica, attach, entry_of
-from moorline.recall import Index, Scope
+from moorline.live.replica import Replica, attach, bulk, entry_of
+from moorline.recall import Entry, Index, Scope
 from moorline.store.catalog import SessionInfo
+
+_SESSIONS_AT_ONCE = 200
 
 
 @dataclass(slots=True)
@@ -27,6 +31,23 @@ class Member:
     vectors_version: int = 0
 
 
+@dataclass(slots=True)
+class _Arrivals:
+    """What several sessions add to the index, which takes it far faster in one piece."""
+
+    entries: dict[int, Entry] = field(default_factory=dict)
+    vectors: list[tuple[int, bytes]] = field(default_factory=list)
+
+
+class _Paths(NamedTuple):
+    """The members' paths end to end. `threads` points into `sessions` and `active`."""
+
+    slots: Seqs
+    threads: Seqs
+    sessions: NDArray[np.str_]
+    active: NDArray[np.float64]
+
+
 class Project:
     """Its lock is taken before any session's."""
 
@@ -35,6 +56,9 @@ class Project:
         self.index = Index()
         self.members: dict[str, Member] = {}
         self.nodes: dict[int, tuple[Member, Node]] = {}
+        self.state = object()
+        """Another object whenever a member has changed."""
+        self._paths: _Paths | None = None
         self._next_slot = 0
 
     @property
@@ -47,23 +71,50 @@ class Project:
         """Follow the sessions in `versions`. The asker's own turns can wait until another asks."""
         for gone in self.members.keys() - versions.keys():
             self._drop(gone)
-        for session, version in versions.items():
-            member = self.members.get(session)
-            if session != asker and not (member and member.info.version >= version):
-                with suppress(NotFoundError), replica(session).read() as current:
-                    if member and member.info.restored != current.info.restored:
-                        self._drop(session)
-                        member = None
-                    self._follow(member or Member(current.info), current)
+        behind = [
+            session
+            for session, version in versions.items()
+            if session != asker
+            and not ((member := self.members.get(session)) and member.info.version >= version)
+        ]
+        if not behind:
+            return
+        self._changed()
+        for start in range(0, len(behind), _SESSIONS_AT_ONCE):
+            arrivals = _Arrivals()
+            try:
+                with bulk():
+                    for session in behind[start : start + _SESSIONS_AT_ONCE]:
+                        with suppress(NotFoundError), replica(session).read() as current:
+                            self._follow(current, arrivals)
+            finally:
+                self.index.put(arrivals.entries.items())
+                for slot, blob in arrivals.vectors:
+                    attach(self.index, slot, blob)
         self.members = {key: self.members[key] for key in versions if key in self.members}
 
-    def scope(self, admits: Callable[[SessionInfo], bool]) -> Scope:
-        paths = [member.on_path for member in self.members.values() if admits(member.info)]
-        threads = np.repeat(np.arange(len(paths)), [len(path) for path in paths] or 0)
-        return Scope(self.index, np.concatenate([np.empty(0, np.int64), *paths]), threads)
+    def scope(self, asker: str, active_since: float) -> Scope:
+        """The current paths of the other sessions. One that was put away counts as never active."""
+        if not self._paths:
+            members = self.members.values()
+            lengths = [len(member.on_path) for member in members]
+            self._paths = _Paths(
+                np.concatenate([np.empty(0, np.int64), *(member.on_path for member in members)]),
+                np.repeat(np.arange(len(members)), lengths or 0),
+                np.array(list(self.members), np.str_),
+                np.array([-np.inf if m.info.archived else m.info.active for m in members]),
+            )
+        slots, threads, sessions, active = self._paths
+        admitted = ((active >= active_since) & (sessions != asker))[threads]
+        return Scope(self.index, slots[admitted], threads[admitted])
 
-    def _follow(self, member: Member, replica: Replica) -> None:
-        entries = {}
+    def _follow(self, replica: Replica, arrivals: _Arrivals) -> None:
+        info, member = replica.info, self.members.get(replica.info.id)
+        if member and member.info.restored != info.restored:
+            self._drop(info.id)
+        member = self.members.get(info.id) or Member(info)
+        stale_vectors = member.vectors_version != info.vectors_version
+        vectors = replica.stored_vectors(member.vectors_version) if stale_vectors else ()
         for node in replica.graph.nodes:
             if node.seq == len(member.slots):
                 member.slots.append(self._next_slot)
@@ -74,18 +125,19 @@ class Project:
                 self.nodes[slot] = member, node
                 self.index.remove(slot)
                 if entry := entry_of(node, replica.graph):
-                    entries[slot] = entry
-        self.index.put(entries.items())
-        if member.vectors_version != replica.info.vectors_version:
-            for seq, blob in replica.stored_vectors(member.vectors_version):
-                attach(self.index, member.slots[seq], blob)
+                    arrivals.entries[slot] = entry
+        arrivals.vectors += [(member.slots[seq], blob) for seq, blob in vectors]
         path = replica.path()
         member.on_path = np.array(member.slots, np.int64)[path.seqs[path.sizes() > 0]]
         member.corrections = view_from(path).around.corrections
-        member.info, member.vectors_version = replica.info, replica.info.vectors_version
-        self.members[replica.info.id] = member
+        member.info, member.vectors_version = info, info.vectors_version
+        self.members[info.id] = member
+
+    def _changed(self) -> None:
+        self.state, self._paths = object(), None
 
     def _drop(self, session: str) -> None:
+        self._changed()
         for slot in self.members.pop(session).slots:
             self.nodes.pop(slot, None)
             self.index.remove(slot)

@@ -1,6 +1,6 @@
 """What one assembly may draw on: a session, its knowledge bases and its project."""
 
-from collections.abc import Callable
+import math
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,7 +21,6 @@ from moorline.live.project import Project
 from moorline.live.replica import Replica
 from moorline.live.verdicts import embed_now, recent_nodes, turn_of, verdict
 from moorline.recall import Query, Scope, rank
-from moorline.store.catalog import SessionInfo
 from moorline.text.embedding import Vectors
 
 _HITS = 300
@@ -46,8 +45,8 @@ class Snapshot:
     policy: Policy
     knowledge: list[Replica] = field(default_factory=list)
     project: Project | None = None
-    admits: Callable[[SessionInfo], bool] = lambda _: True
-    """Which of the project's sessions may be recalled."""
+    active_since: float = -math.inf
+    """The project's sessions that were last active before this are not recalled."""
     rewrites: dict[FollowUp, str] | None = None
     """What the memory model has made of follow-ups, if there is such a model."""
     unrewritten: FollowUp | None = None
@@ -73,7 +72,7 @@ class Snapshot:
         others = [reach.node for reach in around.linked.values() if reach.node not in frame.path]
         others += around.loose.values()
         others += [memory.node for memory in around.standing["fact"] if not memory.sources]
-        slots = np.array(sorted(node.seq for node in others), np.int64)
+        slots = np.array(sorted({node.seq for node in others}), np.int64)
         threads = 1 + np.arange(len(slots))
         if history:
             path = frame.history if frame.question else frame.path
@@ -87,7 +86,7 @@ class Snapshot:
             scopes = [Scope(self.replica.index(), slots, threads)]
             scopes += [Scope(base.index(), _unmuted_material(base.graph)) for base in bases]
             if self.project:
-                scopes.append(self.project.scope(self.admits))
+                scopes.append(self.project.scope(self.replica.info.id, self.active_since))
             found = []
             least = _FITS_PLAINLY if _only_prompts(self._turn) else 0
             for hit in (hit for hit in rank(query, scopes, _HITS) if hit.score >= least):

@@ -1,5 +1,6 @@
 """Gathers a snapshot under the right locks, and has it assembled."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -81,7 +82,11 @@ def request_from(runtime: Runtime, owner: str, options: Options, target: Target)
 
 
 def is_archived(runtime: Runtime, info: SessionInfo) -> bool:
-    return info.archived or time.time() > info.active + runtime.settings.archive_days * 86400
+    return info.archived or info.active < _archive_line(runtime)
+
+
+def _archive_line(runtime: Runtime) -> float:
+    return time.time() - runtime.settings.archive_days * 86400
 
 
 def preview(
@@ -94,11 +99,10 @@ def preview(
         return prompt_from(runtime, take, request)[0]
 
     def remembered(snapshot: Snapshot) -> Context:
-        members = snapshot.project.members.values() if snapshot.project else ()
         state = (
             replica.info.version,
             [(base.info.id, base.version()) for base in snapshot.knowledge],
-            [(member.info.id, member.info.version) for member in members],
+            snapshot.project and snapshot.project.state,
         )
         where = [options.get(name) for name in ("focus", "links", "topic")]
         asked = repr((question and (question.message, question.at.date()), where, request))
@@ -180,9 +184,7 @@ def snapshot_of(
             view_from(path, wired, policy.link_depth),
             policy,
             project=project,
-            admits=lambda other: (
-                other.id != info.id and (recorded or not is_archived(runtime, other))
-            ),
+            active_since=-math.inf if recorded else _archive_line(runtime),
         )
         for name in info.knowledge:
             catalog = runtime.store.catalog(info.owner)
