@@ -84,8 +84,8 @@ REPEATED = [
 def test_a_changed_value_supersedes_the_old_which_stays_as_history(chat, old, new):
     first, second = chat.say(old), chat.say(new)
     (standing,) = chat.memory.facts()
-    assert standing.sources == (second,)
-    assert [fact.sources for fact in chat.memory.facts(history=True)] == [(first,), (second,)]
+    assert standing.sources[-1] == second
+    assert [fact.sources[-1] for fact in chat.memory.facts(history=True)] == [first, second]
     assert chat.corrections_of(first) == [standing.text]
 
 

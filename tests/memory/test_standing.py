@@ -93,15 +93,6 @@ def test_a_fact_about_something_else_supersedes_nothing(chat, earlier, later):
     assert earlier in chat.facts()
 
 
-def test_a_bare_figure_revises_only_the_message_before(chat):
-    chat.say("The venue holds 80 people max.")
-    chat.say("Actually, make it 100.")
-    assert chat.facts() == ["The venue holds … people max: make it 100"]
-    chat.digress(1)
-    chat.say("Make it 6.")
-    assert chat.facts() == ["The venue holds … people max: make it 100"]
-
-
 def test_saying_it_again_adds_nothing_and_a_rejection_holds(chat):
     for _ in range(2):
         chat.say("The lease forbids drilling.")

@@ -56,7 +56,7 @@ class Memory:
     @property
     def stated_in(self) -> tuple[Node, ...]:
         """The sources that say it themselves. A correction has sources, but they say otherwise."""
-        return self.sources if self.quote else ()
+        return self.sources if self.quote and not self.node.metadata.get("restated") else ()
 
     @property
     def standing(self) -> bool:

@@ -54,6 +54,8 @@ class Claim:
     changed: bool = False
     """It was given as news ("now", "instead")."""
     instead_of: str = ""
+    restated: bool = False
+    """It is an older fact's words with a new figure, so no one message says it."""
 
     # The rest steers how it is admitted, and is not stored.
     replaces: str = ""
@@ -79,6 +81,8 @@ class Claim:
     @property
     def wording(self) -> str:
         """All of the user's words for it, without the dates and names that are added to `text`."""
+        if self.restated:
+            return self.value if self.key == UNKEYED else f"{self.key} {self.value}"
         return self.value if self.quote and self.quote in self.value else self.quote or self.text
 
     def covers(self, other: "Claim") -> bool:

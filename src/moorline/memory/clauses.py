@@ -1,7 +1,7 @@
 """Cuts a message into clauses, and finds the fact that each one states, if any."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -37,8 +37,12 @@ class Clause:
 
 def clauses_of(text: str) -> list[Clause]:
     """The clauses that the writer says in their own voice, in order."""
+    return clauses_in(own_sentences(text))
+
+
+def clauses_in(sentences: Iterable[Sentence]) -> list[Clause]:
     reader = _Reader()
-    return [clause for sentence in own_sentences(text) for clause in reader.read(sentence)]
+    return [clause for sentence in sentences for clause in reader.read(sentence)]
 
 
 def is_fleeting(text: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from moorline.errors import ModelError
 from moorline.memory.claim import UNKEYED, Claim, denies, gist, overlap
-from moorline.memory.revision import figures, kind_of_figure, revises, subject_of
+from moorline.memory.revision import figures, revises, subject_of
 from moorline.text.embedding import Embedder, Vectors
 
 Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
@@ -138,16 +138,3 @@ def _same_but_for_a_detail(new: Claim, old: Claim) -> bool:
     comparing = new.key == old.key and new.key in ("preferred", "only", "choice", "rule")
     enough = 0.5 if new.key == "rule" else 0.3
     return comparing and new.changed and not new.negated and overlap(words, old_words) >= enough
-
-
-def could_revise(new: Claim, old: Claim) -> bool:
-    """Whether a change that names no subject ("make it 6", "use MySQL instead") fits `old`."""
-    if not new.changed or new.negated or old.negated or new.speaker != old.speaker:
-        return False
-    if not new.key:
-        fits = kind_of_figure(new.value) == kind_of_figure(old.value or old.quote) != ""
-        return fits and (old.sole or old.key == UNKEYED)
-    chooses = new.key == "choice" or (
-        (new.key, new.category) == (UNKEYED, "decision") and new.text.endswith(" instead")
-    )
-    return chooses and old.key.endswith("choice") and not new.instead_of

@@ -28,6 +28,7 @@ _LOOSE = re.compile(
     |(?:{_HAN_COUNT}|[几半])个?(?:天|周|星期|月|年)[以之]?[前后]""",
     re.I | re.X,
 )
+_PINNED = re.compile(r" ?[(（](?:said on )?\d{4}(?:-\d\d){0,2}(?:(?: to |至)[\d-]{10}|所说)?[)）]")
 
 
 def dated(text: str, said_on: date) -> str:
@@ -44,6 +45,10 @@ def dated(text: str, said_on: date) -> str:
     if not _LOOSE.search(_EXACT.sub("", text)):
         return pinned
     return f"{pinned}（{said_on}所说）" if chinese else f"{pinned} (said on {said_on})"
+
+
+def undated(text: str) -> str:
+    return _PINNED.sub("", text)
 
 
 def _written(first: date, last: date, to: str) -> str:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from moorline.graph.node import Node
 from moorline.memory.claim import Claim, Finding, denies, gist, is_chinese, numbers, overlap
-from moorline.memory.clauses import LONGEST_FACT, Clause, clauses_of
+from moorline.memory.clauses import LONGEST_FACT, Clause, clauses_in, clauses_of
 from moorline.memory.grammars import pattern
-from moorline.memory.speech import own_sentences
+from moorline.memory.speech import Sentence, own_sentences
 from moorline.text.terms import fold
 
 _MOST_PER_MESSAGE = 12
@@ -68,17 +68,21 @@ class Turn:
         return "" if self.node.deleted or self.node.locked else self.node.content
 
     @cached_property
-    def clauses(self) -> list[Clause]:
+    def sentences(self) -> list[Sentence]:
         """A user's own words, less what they copied from the message before."""
         if not self.by_user:
             return []
         before = self.previous.text if self.previous and not self.previous.by_user else ""
         return [
-            clause
-            for clause in clauses_of(self.text)
-            if len(clause.sentence.text.encode(errors="replace")) < _SHORTEST_COPY
-            or clause.sentence.text not in before
+            sentence
+            for sentence in own_sentences(self.text)
+            if len(sentence.text.encode(errors="replace")) < _SHORTEST_COPY
+            or sentence.text not in before
         ]
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses_in(self.sentences)
 
     @cached_property
     def remarks(self) -> list[Claim]:

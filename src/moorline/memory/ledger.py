@@ -9,13 +9,10 @@ from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, memories_on
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
-from moorline.memory.claim import UNKEYED, Claim, is_chinese, secrets_in
-from moorline.memory.compare import RIVALS, Meanings, bearing, could_revise, handles
+from moorline.memory.claim import Claim, is_chinese, secrets_in
+from moorline.memory.compare import RIVALS, Meanings, bearing, handles
 from moorline.memory.dating import dated
-from moorline.memory.revision import without_figures
 
-_REVISION_REACH = 12
-"""How many messages back "make it 6" can point. With no key to go by, only at the last."""
 _PER_HANDLE = 100
 _TELLING = 8
 _REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
@@ -74,6 +71,10 @@ class Ledger:
             if (known.claim.type, known.claim.status) == (type, status)
         ]
 
+    def newest_facts(self) -> list[Known]:
+        """Newest first."""
+        return list(islice(filter(_is_active_fact, reversed(self._standing.values())), RIVALS))
+
     def later(self, type: MemoryType) -> list[Known]:
         return [known for known in self._later if known.claim.type == type]
 
@@ -124,7 +125,9 @@ class Ledger:
                 self.write(claim, sources)
             return
         facts = self._facts_near(claim)
-        claim = self._completed(claim, facts, message)
+        if claim.sole and claim.category == "decision":  # A new budget is still a constraint.
+            same = (known.claim.category for known in facts if known.claim.key == claim.key)
+            claim = replace(claim, category=next(same, claim.category))
         twin, amends, outdated, newer = None, False, [], []
         later = dict.fromkeys(self.later("fact"))
         for known in (*facts, *self._muted, *later):
@@ -157,8 +160,7 @@ class Ledger:
             self._by_handle = defaultdict(dict)
             for known in self.standing("fact"):
                 self._index(known)
-        newest = filter(_is_active_fact, reversed(self._standing.values()))
-        near = {known.node.id: known for known in islice(newest, RIVALS)}
+        near = {known.node.id: known for known in self.newest_facts()}
         for handle in handles(claim):
             near.update(islice(reversed(self._by_handle[handle].items()), _PER_HANDLE))
         if replaced := self._standing.get(claim.replaces):
@@ -185,23 +187,6 @@ class Ledger:
             if not node.deleted
         )
 
-    def _completed(self, claim: Claim, facts: Sequence[Known], message: Node) -> Claim:
-        """Give a change that names no subject the subject of the fact that it follows."""
-        depth = self.editor.graph.depth
-        for known in reversed(facts):
-            old = known.claim
-            if known.sources and could_revise(claim, old):
-                reach = 2 if old.key == UNKEYED else _REVISION_REACH
-                near = depth(message) - depth(known.sources[-1]) <= reach
-                if near and known.sources[-1].id != message.id:
-                    text = claim.text if claim.key else f"{_heading(old)}: {claim.text}"
-                    return replace(
-                        claim, text=text, key=old.key, category=old.category, replaces=known.node.id
-                    )
-            elif claim.sole and claim.category == "decision" and claim.key == old.key:
-                return replace(claim, category=old.category)
-        return claim
-
     def _note_repeat(self, message: Node, memory: Node) -> None:
         # A second source would hide the memory from forks between the two, and a second node
         # would pile up. So the repeat is only noted, to be read again if the memory falls.
@@ -219,11 +204,6 @@ def read_repeats_again(editor: Editor, memories: set[int]) -> None:
             repeats=[pair for pair in pairs if pair[1] not in memories],
             edited=sorted(messages.union(progress.get("edited", ()))),
         )
-
-
-def _heading(claim: Claim) -> str:
-    """What a fact is about, without its value."""
-    return without_figures(claim.wording) if claim.key == UNKEYED else claim.key
 
 
 def _exposes(claim: Claim, sources: Sequence[Node]) -> bool:

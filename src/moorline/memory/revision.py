@@ -41,7 +41,6 @@ _NUMBER_WORD = pattern(
     |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)\b
     |[二两三四五六七八九十][一二两三四五六七八九十百千万]*|一[百千万][一二两三四五六七八九十百千]*"""
 )
-_DIGITS = pattern(r"\d+(?:[,.]\d+)*")
 _SYNONYMS = (
     (pattern(r"\b(?:afford|spend(?:ing)?|stretch to|budget)\b|预算|经费|能[花出]"), " budget "),
     (pattern(r"\b(?:due|deadline|handed in)\b|截止(?:日期|时间)?"), " deadline "),
@@ -77,12 +76,6 @@ def figures(text: str) -> frozenset[str]:
     """Its numbers and dates, however they are written."""
     spelt = (*_NUMBER_WORD.findall(text), *_DATE.findall(text))
     return numbers(text).union(map(str.lower, spelt))
-
-
-def without_figures(text: str) -> str:
-    for figure in (_DATE, _NUMBER_WORD, _DIGITS):
-        text = figure.sub("…", text)
-    return re.sub(r"…[… ]*…", "…", text)
 
 
 def kind_of_figure(text: str) -> str:

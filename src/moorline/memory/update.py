@@ -20,6 +20,7 @@ from moorline.memory.claim import UNKEYED, Claim, Finding
 from moorline.memory.compare import RIVALS, Meanings, comparable
 from moorline.memory.facts import Turn, facts_in, turns_of
 from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
+from moorline.memory.second_thoughts import with_amendment
 from moorline.memory.standing import claims_in
 from moorline.memory.summary import Round, merge, summarise
 from moorline.memory.task import LAPSE, Intent, TaskKeeper, intent_of
@@ -121,7 +122,7 @@ def _process(
             ledger = Ledger(editor, stretch.turns[0].node, meanings, revisited=stretch.revisited)
             keeper = TaskKeeper(ledger, replica.services.analyse.count)
             for turn, (findings, intent) in zip(stretch.turns, reading, strict=True):
-                for finding in findings:
+                for finding in with_amendment(turn, findings, ledger.newest_facts(), meanings):
                     ledger.admit(finding.claim, finding.sources)
                 keeper.read(turn, intent)
         for new in rounds:
