@@ -177,3 +177,12 @@ def test_search_finds_substrings_words_and_sealed_values(server, chat):
     assert found("zzzqqq") == found("role") == []
     assert "部署" in chat.get("/search", q="部署")["items"][0]["snippet"]
     assert other.get("/search", q="部署")["items"] == []
+
+
+def test_a_body_that_is_not_json_is_told_so(server):
+    unlabelled = server.http.post("/api/sessions", content="{}")
+    assert "Content-Type: application/json" in unlabelled.text
+    broken = server.http.post(
+        "/api/sessions", content="{", headers={"Content-Type": "application/json"}
+    )
+    assert "not JSON" in broken.text and "character 1" in broken.text

@@ -47,3 +47,11 @@ def test_an_export_is_a_download_that_masks_unless_asked(server):
     assert masked.headers["content-disposition"].endswith("%E5%A5%97%E9%A4%90.md")
     assert masked.headers["x-moorline-masked"] == "1" and "13812345678" not in masked.text
     assert "13812345678" in chat.send("GET", "/export", format="markdown", reveal=True).text
+
+
+def test_a_form_is_refused_and_not_stored_as_the_document(server):
+    chat = Canvas(server.http)
+    response = server.http.post(
+        "/api/import", params={"filename": "a.md", "session": chat.id}, files={"file": b"Hi"}
+    )
+    assert refused(response) == (422, "invalid") and chat.get("/nodes")["items"] == []

@@ -46,6 +46,10 @@ _OF_STATUS: dict[int, ErrorType] = {
     429: "limit",
     508: "model",
 }
+_NO_ROUTE = (
+    "There is no such route. The proxy serves /v1/chat/completions and /v1/models only, "
+    "and /docs lists the REST API's routes."
+)
 
 
 class Problem(BaseModel):
@@ -65,17 +69,24 @@ def explain(error: Exception) -> tuple[int, Problem]:
     message = str(error)
     if isinstance(error, HTTPException):
         status, kind = error.status_code, _OF_STATUS.get(error.status_code, "invalid")
-        message = error.detail
+        message = _NO_ROUTE if error.detail == "Not Found" else error.detail
     elif isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        status, kind = 422, "invalid"
-        message = f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}"
+        status, kind, message = 422, "invalid", _fault(error)
     elif status == 500:
         # An exception's own words may quote a user's text, so only its place is logged.
         place = "".join(traceback.format_tb(error.__traceback__))
         log.error("Unexpected %s:\n%s", type(error).__name__, place)
         message = f"Moorline failed with {type(error).__name__}. The server's log says where."
     return status, Problem.model_construct(type=kind, message=well_formed(message))
+
+
+def _fault(error: RequestValidationError) -> str:
+    fault = error.errors()[0]
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON: {fault['ctx']['error']} at character {fault['loc'][1]}."
+    if fault["loc"] == ("body",):
+        return "The body must be a JSON object, sent with Content-Type: application/json."
+    return f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}"
 
 
 def failure(error: Exception) -> JSONResponse:

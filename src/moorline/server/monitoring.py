@@ -6,12 +6,11 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
-from sqlalchemy import select
 
 from moorline.errors import StoreError
 from moorline.server.failures import Failure
 from moorline.server.state import Shared
-from moorline.store.schema import properties
+from moorline.store.properties import load_property
 
 router = APIRouter(tags=["monitoring"])
 
@@ -24,8 +23,7 @@ class Health(BaseModel):
 def health(state: Shared) -> Health:
     """200 while the store can be read, otherwise 503."""
     try:
-        with state.store.database.read() as connection:
-            connection.execute(select(properties.c.name).limit(1))
+        load_property(state.store, "any")
     except StoreError:
         # The cause names the database, which is not for everyone to read.
         raise StoreError("The store cannot be read. `moorline doctor` says why.") from None

@@ -118,6 +118,7 @@ def test_a_password_in_the_upstreams_address_is_spent_for_tokens_only(start, ups
     assert sent == ["Basic bWU6cGFzc3dvcmQ=", "Bearer own"]
 
 
-def test_other_openai_routes_say_what_is_served(server):
-    response = server.http.post("/v1/responses", json={})
+@pytest.mark.parametrize("path", ["/v1/responses", "/chat/completions"])
+def test_other_routes_say_what_is_served(server, path):
+    response = server.http.post(path, json={})
     assert response.status_code == 404 and "/v1/chat/completions" in response.text

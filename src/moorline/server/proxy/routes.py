@@ -72,14 +72,6 @@ def trace(session_id: str, question_id: str, request: Request, state: Shared) ->
     }
 
 
-@router.post("/{name:path}")
-def not_served() -> None:
-    raise NotFoundError(
-        "Moorline's proxy serves /v1/chat/completions and /v1/models only. Have the client use "
-        "Chat Completions, and give it the provider's own address for anything else."
-    )
-
-
 def _chat_call(state: State, caller: Caller, request: Request, content: bytes) -> Call:
     body, runtime = _parsed(content), state.engine.runtime
     chat = chat_from(body, request.headers, caller)

@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from typing_extensions import TypedDict
 
 from moorline import formats, limits
-from moorline.errors import StoreError
+from moorline.errors import InvalidInputError, StoreError
 from moorline.server.access import Caller
 from moorline.server.failures import explain
 from moorline.server.rest.routing import AnyShelf, Signed, encoded, new_router
@@ -82,6 +82,8 @@ async def import_file(
     Anything else is a document, for the session with the id `session` or the knowledge base
     with the name `knowledge`. A file that cannot be read gives a report with an `error`.
     """
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise InvalidInputError("send the file itself as the body, not a form that holds it")
     into = await to_thread.run_sync(_destination, state, caller, session, knowledge)
     # In memory, since a temporary file would hold sensitive values in clear.
     data = io.BytesIO()

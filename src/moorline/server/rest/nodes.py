@@ -34,7 +34,7 @@ class NewLink(Body):
 
 class NewNode(Body):
     kind: Literal["message"] | Material = "message"
-    role: Literal["user", "assistant", "system", "developer"] | Material | None = None
+    role: Literal["user", "assistant", "system", "developer", Material] | None = None
     content: str | list[dict[str, Any]]
     name: str | None = Field(default=None, description="The speaker's.")
     at: str | None = Field(default=None, description="When it was said. By default now.")
