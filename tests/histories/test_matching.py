@@ -185,3 +185,12 @@ def test_a_long_history_hashes_as_the_store_does_whatever_was_sent_before(chat, 
             history = History(messages, engine.runtime.store.vault)
             assert history.digests == [node.digest for node in nodes]
             assert history.chains == [node.chain for node in nodes]
+
+
+def test_new_turns_follow_the_first_of_several_choices(client):
+    chat = client(name="chat", only_new=True)
+    chat.begin([user("Pick")]).finish(
+        [Completion(assistant(t), finish_reason="stop") for t in "ab"]
+    )
+    assert text(chat.send([user("Why?")])) == "Pick\na\nWhy?"
+    assert chat.stored == ["Pick", "a", "b", "Why?", "Noted."]

@@ -62,8 +62,8 @@ def test_a_long_historys_question_is_embedded_once(open_engine):
         return list(map(vector, texts))
 
     chat = Client(open_engine(embedder=embed), *small_talk(60), budget=200)
-    assert "sourdough" in text(chat.say("How hot is the oven?"))
-    assert embedded.count("How hot is the oven?") == 1
+    assert "sourdough" in text(chat.say("How does the starter affect the oven?"))
+    assert embedded.count("How does the starter affect the oven?") == 1
 
 
 def test_cache_marks_do_not_pile_up(client):

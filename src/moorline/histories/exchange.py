@@ -4,13 +4,12 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from threading import Thread
 from typing import Any
 
 from moorline.assemble.context import Context
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import ENGLISH
-from moorline.errors import ModelError, MoorlineError, StoreError
+from moorline.errors import MoorlineError, StoreError
 from moorline.graph.messages import Message, is_empty
 from moorline.graph.node import Node
 from moorline.histories.cache_marks import drop_old_marks
@@ -82,6 +81,8 @@ class Exchange:
             try:
                 for number, completion in enumerate(completions):
                     self._keep(self.session, self.question, completion, calibrate and not number)
+                if len(completions) > 1:  # Now a repeat, the first becomes what new turns follow.
+                    self._keep(self.session, self.question, completions[0], calibrate=False)
                 if not any(completion.finish_reason for completion in completions):
                     with self.session.replica.edit() as editor:
                         editor.note_progress(**{UNANSWERED: self.question.id})
@@ -121,7 +122,7 @@ def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
     problem = runtime.store.vault.problem
     if problem and runtime.store.catalog(chat.owner).withholds_messages():
         raise StoreError(f"deleted messages cannot be recognised and held back: {problem}")
-    embedding = _embed_meanwhile(runtime, chat)
+    _embed_meanwhile(runtime, chat)
     history = History(chat.messages, runtime.store.vault)
     exchange = Exchange(runtime, chat.messages, window)
     aside = not len(history) or is_side_call(chat, history)
@@ -129,7 +130,7 @@ def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
         on_error.enter_context(exchange.cleanup)
         if not aside:
             try:
-                _assemble(exchange, chat, history, embedding)
+                _assemble(exchange, chat, history)
             except Exception as error:
                 exchange.turn, exchange.failure = None, _cause(error)
         if not exchange.turn:
@@ -138,14 +139,12 @@ def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
     return exchange
 
 
-def _assemble(exchange: Exchange, chat: Chat, history: History, embedding: Thread | None) -> None:
+def _assemble(exchange: Exchange, chat: Chat, history: History) -> None:
     runtime, window = exchange.runtime, exchange.window
     target = Target(chat.model, window.tokens if window else None, chat.reserve)
     session, nodes = _record(exchange, chat, history)
     exchange.session, exchange.question = session, nodes[-1]
     plan = plan_for(runtime, session.replica, chat, history, nodes, target)
-    if embedding:
-        embedding.join()
     exchange.turn = turn = session.begin(
         None,
         replace(plan.target, verbatim=not chat.only_new),
@@ -172,22 +171,13 @@ def _assemble(exchange: Exchange, chat: Chat, history: History, embedding: Threa
         exchange.messages = [*context.messages, {"role": "user", "content": ENGLISH.deleted}]
 
 
-def _embed_meanwhile(runtime: Runtime, chat: Chat) -> Thread | None:
+def _embed_meanwhile(runtime: Runtime, chat: Chat) -> None:
     """Recall will want the question's vector, which another core can make during the match."""
     embedder = runtime.services.embedder
     if not embedder or chat.tools or chat.aside or len(chat.messages) < _LONG_HISTORY:
-        return None
-    if not (isinstance(question := chat.messages[-1].get("content"), str) and question.strip()):
-        return None
-
-    def embed() -> None:
-        with suppress(ModelError):  # Assembly tries again, and reports it.
-            if embedder.ready:
-                embedder.embed([question])
-
-    thread = Thread(target=embed, name="moorline-question")
-    thread.start()
-    return thread
+        return
+    if isinstance(question := chat.messages[-1].get("content"), str) and question.strip():
+        embedder.expect(question)
 
 
 def _record(exchange: Exchange, chat: Chat, history: History) -> tuple[Session, list[Node]]:
