@@ -15,7 +15,9 @@ def zipped(files):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content if isinstance(content, str) else json.dumps(content))
+            archive.writestr(
+                name, content if isinstance(content, str | bytes) else json.dumps(content)
+            )
     return stream.getvalue()
 
 

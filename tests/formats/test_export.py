@@ -167,3 +167,27 @@ def test_a_wrong_request_is_explained(chat):
         export(chat, focus=CURRENT)
     with pytest.raises(InvalidInputError, match="no session"):
         export([])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"name": ""}, "its field 'name'"),
+        ({"next_topic": {"after": "gone", "topic": None}}, "missing node, gone"),
+    ],
+)
+def test_a_damaged_session_is_refused(engine, open_engine, change, cause):
+    chat = open_engine("other.db").session("plain")
+    chat.add("user", "Hello")
+    (record,) = json.loads(export(chat).text)
+    record["session"] |= change
+    with pytest.raises(NothingImportedError, match=cause):
+        import_files(engine, upload(record))
+
+
+def test_a_files_name_and_title_show_no_part_of_a_sensitive_value(engine):
+    chat = engine.session("chat")
+    chat.add("user", "I only want plans without a contract. My phone is 13912345678.")
+    assert export(chat, "markdown").text.splitlines()[0].endswith("My phone is…")
+    chat.update(title="Call 139_1234_5678")
+    assert export(chat).file_name == "Call.moorline.json"

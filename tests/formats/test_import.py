@@ -1,5 +1,7 @@
+import io
 import json
 
+import docx
 import pytest
 
 from moorline import StoreError
@@ -312,3 +314,67 @@ def test_no_misshapen_record_crashes_an_import(engine):
     odd = [variation for record in records for variation in variations(record)]
     report = import_files(engine, upload([chatgpt(), *odd]))
     assert len(report.conversations) + len(report.skipped) == len(odd) + 1
+
+
+def test_a_readme_that_quotes_a_request_stays_a_document(engine):
+    text = f"[![CI](ci.svg)](ci)\n\n# API\n\n```json\n{json.dumps(said('Hello'))}\n```\n"
+    wiki = engine.knowledge("wiki")
+    report = import_files(engine, Upload("README.md", text.encode()), into=wiki)
+    assert [node.content for node in wiki.nodes()] == [text]
+    assert (report.conversations, report.skipped) == ([], [])
+
+
+@pytest.mark.parametrize("folder", ["Export/", "Export\\", "./"])
+def test_an_export_that_was_zipped_again_keeps_its_account_out(engine, folder):
+    chats = "\ufeff" + json.dumps([chatgpt()], indent=1).replace("\n", "\r\n")
+    files = {
+        f"{folder}Conversations.JSON": chats,
+        f"{folder}User.JSON": {"email": "li@example.com"},
+        f"__MACOSX/{folder}._Conversations.JSON": "\0\5\26\7",
+    }
+    report = import_files(engine, Upload("A.ZIP", zipped(files)), into=engine.knowledge("kb"))
+    assert (len(report.conversations), report.documents, report.skipped) == (1, [], [])
+
+
+def test_an_archive_gives_what_its_folder_would(engine, tmp_path):
+    wanted = ["app/README.MD", "app/package.json", "wiki/build/steps.md"]
+    unwanted = ["app/dist/app.js", "app/env/pyvenv.cfg", "app/env/bin/run.py", "app/.git/config"]
+    files = dict.fromkeys([*wanted, *unwanted, "wiki/desktop.ini"], '"text"')
+    files |= {"chats/conversations.json": json.dumps([chatgpt()]), "chats/user.json": "{}"}
+    for name, text in files.items():
+        (file := tmp_path / "all" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    from_windows = {name.replace("/", "\\"): text for name, text in files.items()}
+    for number, given in enumerate([tmp_path / "all", Upload("all.zip", zipped(from_windows))]):
+        base = engine.knowledge(str(number))
+        assert len(import_files(engine, given, into=base).conversations) == 1
+        assert sorted(node.title for node in base.nodes()) == wanted
+
+
+def test_names_in_an_archive_are_never_garbled(engine):
+    def unflagged(name):
+        return Upload("a.zip", zipped({"x" * len(name): "Rent"}).replace(b"x" * len(name), name))
+
+    wiki = engine.knowledge("wiki")
+    import_files(engine, unflagged("租房合同.md".encode()), into=wiki)
+    assert [node.title for node in wiki.nodes()] == ["租房合同.md"]
+    with pytest.raises(NothingImportedError, match="names are not UTF-8; unpack it"):
+        import_files(engine, unflagged("租房合同.md".encode("gbk")), into=wiki)
+
+
+@pytest.mark.parametrize(
+    ("name", "marker"), [("sums.xlsm", "[Content_Types].xml"), ("sums.ods", "mimetype")]
+)
+def test_an_office_file_is_not_taken_for_an_archive(engine, name, marker):
+    file = Upload(name, zipped({marker: "<a/>", "content.xml": "<b/>"}))
+    with pytest.raises(NothingImportedError, match="not a kind of file that can be read"):
+        import_files(engine, file, into=engine.knowledge("wiki"))
+
+
+def test_a_word_file_is_known_by_its_content(engine):
+    word, data, wiki = docx.Document(), io.BytesIO(), engine.knowledge("wiki")
+    word.add_heading("Lease")
+    word.save(data)
+    files = [Upload(name, data.getvalue()) for name in ("A.DOCX", "download", "lease.doc")]
+    import_files(engine, [*files, Upload("a.zip", zipped({"b.docx": data.getvalue()}))], into=wiki)
+    assert [node.content for node in wiki.nodes()] == ["# Lease"] * 4

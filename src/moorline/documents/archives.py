@@ -11,12 +11,27 @@ from moorline.errors import InvalidInputError, LimitError
 ARCHIVE_MEMBERS = 200_000
 ARCHIVE_RATIO = 200
 _ANY_RATIO_BYTES = 20_000_000
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _ENCRYPTED = 0x1
+_SIGNS_OF_A_DOCUMENT = {"[Content_Types].xml", "mimetype"}
+
+
+def is_document(archive: ZipFile) -> bool:
+    """Office, OpenDocument and EPUB files are zips too."""
+    return not _SIGNS_OF_A_DOCUMENT.isdisjoint(archive.namelist())
 
 
 @contextmanager
 def open_archive(stream: IO[bytes]) -> Iterator[ZipFile]:
-    with reading_archive(), ZipFile(stream) as archive:
+    try:
+        with reading_archive():
+            # macOS writes names in UTF-8 and does not say so.
+            archive = ZipFile(stream, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        raise InvalidInputError(
+            "its file names are not UTF-8; unpack it, and import the folder"
+        ) from None
+    with reading_archive(), archive:
         if len(archive.infolist()) > ARCHIVE_MEMBERS:
             raise LimitError(f"an archive may hold at most {ARCHIVE_MEMBERS:,} files")
         yield archive

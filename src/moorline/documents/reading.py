@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from moorline import limits
+from moorline.documents.archives import ZIP_SIGNATURES
 from moorline.documents.document import Document, headings
 from moorline.errors import InvalidInputError, LimitError
 
@@ -50,6 +51,8 @@ def read_document(name: str, data: bytes) -> Document:
     with naming(name):
         if len(data) > DOCUMENT_BYTES:
             raise LimitError(f"a document may be at most {DOCUMENT_BYTES // 10**6} MB")
+        if not data:
+            raise InvalidInputError("it is empty")
         file = PurePath(name.lower())
         document = _read(file.suffix or file.name, data)
         if not document.text.strip():
@@ -92,7 +95,7 @@ def _read(suffix: str, data: bytes) -> Document:
         raise InvalidInputError(
             "it is an encrypted or old-style Office file; save it as DOCX with no password"
         )
-    if suffix == ".docx":
+    if suffix == ".docx" or (data.startswith(ZIP_SIGNATURES) and b"word/document.xml" in data):
         from moorline.documents.word import read_docx
 
         return read_docx(data)

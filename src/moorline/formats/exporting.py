@@ -9,7 +9,7 @@ from typing import Final
 from moorline.errors import InvalidInputError
 from moorline.formats import canvas, transcripts
 from moorline.formats.snapshot import Snapshot
-from moorline.live.replica import Replica
+from moorline.live.replica import Replica, bulk
 from moorline.shelf import Shelf
 from moorline.store.vault import PLACEHOLDER, Vault
 
@@ -39,6 +39,7 @@ class Export:
     """How many different values show as placeholders. Moorline's own format has them sealed."""
 
 
+@bulk()
 def export(
     sessions: Shelf | Iterable[Shelf],
     format: str = "moorline",
@@ -92,6 +93,8 @@ def _stem(snapshots: Sequence[Snapshot], vault: Vault) -> str:
     """A file's name shows in more places than its content, so it is always masked."""
     if len(snapshots) > 1:
         return "sessions"
-    info = snapshots[0].info
-    words = re.findall(r"\w+", PLACEHOLDER.sub("", vault.mask(info.title or info.name)))
+    info, known = snapshots[0].info, snapshots[0].known
+    words = re.findall(
+        r"\w+", PLACEHOLDER.sub("", vault.mask(info.title or info.name, known=known))
+    )
     return "-".join(words)[:60] or "session"

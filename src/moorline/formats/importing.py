@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
+from zipfile import ZipFile
 
-from moorline.documents.archives import open_archive
+from moorline.documents.archives import ZIP_SIGNATURES, is_document, open_archive
 from moorline.documents.reading import DOCUMENT_BYTES, naming
 from moorline.errors import InvalidInputError
 from moorline.formats.merging import Merger
@@ -14,11 +15,10 @@ from moorline.formats.readers import reader_for
 from moorline.formats.records import records_in
 from moorline.formats.report import NothingImportedError, Progress, Report, Skipped, counted
 from moorline.formats.sources import Given, Source, Upload, members_of, sources_of
+from moorline.live.replica import bulk
 from moorline.shelf import Shelf
 from moorline.store.vault import Vault
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_OFFICE = (".docx", ".xlsx", ".pptx", ".odt", ".epub")
 _JSON = (".json", ".jsonl", ".ndjson", ".canvas")
 _RECORDS_TO_TELL = 100
 _HOMELESS = "it is not a chat export; to add it as a document, name a session or knowledge base"
@@ -68,11 +68,11 @@ class Importer:
         start = stream.read(4096)
         stream.seek(0)
         suffix = PurePath(source.name).suffix.lower()
-        if start.startswith(_ZIP) and suffix not in _OFFICE:
-            if nested:
-                raise InvalidInputError("it is an archive inside an archive; unpack the outer one")
-            self._read_archive(source, stream)
-            return
+        if start.startswith(ZIP_SIGNATURES) and suffix != ".docx":
+            with open_archive(stream) as archive:
+                if not is_document(archive):
+                    self._read_archive(source, archive, nested)
+                    return
         is_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{"))
         if (is_json or suffix in _JSON) and self._read_chats(source, stream, suffix in _JSON):
             return
@@ -88,15 +88,15 @@ class Importer:
         for warning in node.metadata.get("warnings", ()):
             self._report.warnings.append(f"{source.name}: {warning}")
 
-    def _read_archive(self, source: Source, stream: IO[bytes]) -> None:
-        with open_archive(stream) as archive:
-            members = members_of(archive, source)
-            if not members:
-                raise InvalidInputError("the archive holds no chats or documents")
-            for member in members:
-                with self._skipping(member.name), member.open() as inner:
-                    self._read(member, inner, nested=True)
-                self._tell(member.name, self._fraction())
+    def _read_archive(self, source: Source, archive: ZipFile, nested: bool) -> None:
+        if nested:
+            raise InvalidInputError("it is an archive inside an archive; unpack the outer one")
+        if not (members := members_of(archive, source)):
+            raise InvalidInputError("the archive holds no chats or documents")
+        for member in members:
+            with self._skipping(member.name), member.open() as inner:
+                self._read(member, inner, nested=True)
+            self._tell(member.name, self._fraction())
 
     def _read_chats(self, source: Source, stream: IO[bytes], claims_json: bool) -> bool:
         """False if the file turns out to be something else, such as a package's manifest."""
@@ -105,11 +105,12 @@ class Importer:
             first.append(record)
             if reader_for(record, self._vault):
                 break
-            if len(first) == _RECORDS_TO_TELL:
+            # Prose may open with a bracket too, and quote a chat further down.
+            is_prose = isinstance(record, InvalidInputError) and not claims_json
+            if is_prose or len(first) == _RECORDS_TO_TELL:
                 return False
         else:
-            errors = [record for record in first if isinstance(record, InvalidInputError)]
-            if errors and claims_json:
+            if errors := [record for record in first if isinstance(record, InvalidInputError)]:
                 raise errors[0]
             return False
         if home := self._lone_chat_into:
@@ -118,7 +119,7 @@ class Importer:
             if isinstance(record, InvalidInputError):
                 self._report.skipped.append(Skipped(source.name, str(record)))
                 continue
-            with self._skipping(source.name, _item(number, record)):
+            with self._skipping(source.name, _item(number, record)), bulk():
                 self._merge(source, record, home if len(first) == 1 else None)
             self._tell(source.name, self._fraction())
         return True

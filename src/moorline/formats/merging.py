@@ -80,11 +80,10 @@ class Merger:
         if self._earlier is None:
             user = self._scope.get("user", "")
             self._earlier = {info.name for info in self._catalog.page() if info.user == user}
-        names = [
-            f"{conversation.format}-{self._hash(identity)[:12]}"
-            for identity in conversation.identities
-        ]
-        name = next((name for name in names if name in self._earlier), names[0])
+        names = (f"{conversation.format}-{self._hash(i)[:12]}" for i in conversation.identities)
+        name = next(names)
+        if self._earlier and name not in self._earlier:
+            name = next(filter(self._earlier.__contains__, names), name)
         # Two conversations of one import are never one session, even if they start alike.
         self._earlier.discard(name)
         fields = {"name": name, "title": conversation.title, **self._scope}

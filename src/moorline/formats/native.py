@@ -39,7 +39,7 @@ _Hex = Annotated[str, Field(pattern=r"^([0-9a-f]{32})?$")]
 class _Session(BaseModel):
     id: _Id
     kind: SessionKind = "chat"
-    name: str
+    name: str = Field(min_length=1)
     title: str = ""
     user: str = ""
     credential: str = ""
@@ -141,9 +141,9 @@ def _key_name(vault: Vault) -> str:
 
 
 def read(record: Record, vault: Vault) -> Conversation:
-    if record.get("version") != VERSION:
+    if (version := str(record.get("version"))) != str(VERSION):
         raise InvalidInputError(
-            f"it is in version {record.get('version')!r:.20} of Moorline's format, and this "
+            f"it is in version {version:.20} of Moorline's format, and this "
             f"release reads version {VERSION}; upgrade Moorline"
         )
     locked = 0
@@ -208,5 +208,7 @@ def _check_references(session: _Session, nodes: list[Node], edges: list[Edge]) -
         messages.add(node.id if node.kind == "message" else None)
     missing = {end for edge in edges for end in (edge.source, edge.target)} - known
     missing |= {node.shift.topic for node in nodes if node.shift} - messages
+    if wish := session.next_topic:
+        missing |= {wish.after, wish.topic or wish.after} - messages
     if missing or session.head not in messages:
         raise InvalidInputError(f"it names a missing node, {min(missing, default=session.head)}")

@@ -13,6 +13,7 @@ from moorline.store.catalog import SessionInfo
 from moorline.store.masking import Known
 
 _TITLE_CHARACTERS = 60
+_HALF_A_PLACEHOLDER = re.compile(r"\[[a-z:]*$")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Snapshot:
         kept: dict[str, Node] = {}
         for node in self.nodes:
             if node.kind == "message" and not node.deleted:
-                kept[node.id] = replace(node, parent=self._nearest[node.parent])
+                parent = self._nearest[node.parent]
+                kept[node.id] = node if parent == node.parent else replace(node, parent=parent)
         return kept
 
     @cached_property
@@ -73,9 +75,12 @@ class Snapshot:
         return path[::-1]
 
     def masked(self, mask: Callable[[Any], Any]) -> Self:
+        def shown(node: Node) -> Node:
+            fields = text_fields(node)
+            return node if (hidden := mask(fields)) == fields else replace(node, **hidden)
+
         info = replace(self.info, name=mask(self.info.name), title=mask(self.info.title))
-        nodes = [replace(node, **mask(text_fields(node))) for node in self.nodes]
-        return replace(self, info=info, nodes=nodes)
+        return replace(self, info=info, nodes=list(map(shown, self.nodes)))
 
 
 def text_fields(node: Node) -> dict[str, Any]:
@@ -94,7 +99,9 @@ def opening_of(nodes: Iterable[Node]) -> str:
     """How the user began, which stands in for a title."""
     said = (node.content for node in nodes if node.role == "user")
     words = " ".join(next(filter(None, said), "")[:1000].split())
-    return words if len(words) <= _TITLE_CHARACTERS else f"{words[:_TITLE_CHARACTERS]}…"
+    if len(words) <= _TITLE_CHARACTERS:
+        return words
+    return _HALF_A_PLACEHOLDER.sub("", words[:_TITLE_CHARACTERS]).rstrip() + "…"
 
 
 def heading_of(node: Node) -> str:

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 from moorline.documents import files_in
 from moorline.documents.archives import check_members, reading_archive
-from moorline.documents.folders import is_material
+from moorline.documents.folders import material_among
 
 ARCHIVE_BYTES = 4_000_000_000
 
@@ -22,7 +22,8 @@ _CONVERSATIONS = re.compile(r"conversations(-\d+)?\.json", re.IGNORECASE)
 _COMPANIONS = re.compile(
     r"chat\.html|(users?|user_settings|projects|memories|message_feedback|model_comparisons|sora"
     r"|shared_conversations|group_chats|shopping|export_manifest|library_files"
-    r"|conversation_asset_file_names)\.json"
+    r"|conversation_asset_file_names)\.json",
+    re.IGNORECASE,
 )
 
 
@@ -65,11 +66,13 @@ def sources_of(given: Given) -> Iterator[Source]:
 
 
 def members_of(archive: ZipFile, outer: Source) -> list[Source]:
-    """An export gives its conversations alone. Any other archive is read like a folder."""
-    files = {PurePosixPath(m.filename): m for m in archive.infolist() if not m.is_dir()}
-    paths = sorted(path for path in files if path.parts and is_material(path.parts))
-    if _companions(paths):
-        paths = [path for path in paths if _CONVERSATIONS.fullmatch(path.name)]
+    """An archive is read like a folder, except that an export gives its conversations alone."""
+    # Windows PowerShell writes backslashes.
+    names = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
+    files = {PurePosixPath(name): m for name, m in names.items() if not name.endswith("/")}
+    paths = material_among(files)
+    exports = {path.parent for path in _companions(paths)}
+    paths = [p for p in paths if _CONVERSATIONS.fullmatch(p.name) or exports.isdisjoint(p.parents)]
     check_members([files[path] for path in paths], ARCHIVE_BYTES)
 
     @contextmanager
