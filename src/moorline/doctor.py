@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from moorline.engine import Engine
 from moorline.errors import ModelError, MoorlineError, NotFoundError, StoreError
@@ -21,6 +21,9 @@ _LOW_DISK_BYTES = 100 * 2**20
 _UPSTREAM_SECONDS = 10
 _SCRUB_PATIENCE = 30
 
+Chosen: TypeAlias = Callable[[Engine], Model | None] | None
+"""Gives a model that outranks the one in the settings."""
+
 
 @dataclass(frozen=True, slots=True)
 class Check:
@@ -29,10 +32,8 @@ class Check:
     finding: str
 
 
-def examine(
-    db: str | None, model_of: Callable[[Engine], Model | None], **options: str | None
-) -> Iterator[Check]:
-    """`model_of` gives the model in use, if any. No store is made, and no model is downloaded."""
+def examine(db: str | None, chosen: Chosen, **options: str | None) -> Iterator[Check]:
+    """No store is made, and no model is downloaded."""
     settings = Settings.load(db=db, **options)
     stored = list(_examine_store(settings, named=db is not None))
     yield from stored
@@ -41,7 +42,7 @@ def examine(
     brief = {"db": place, "timeout": _UPSTREAM_SECONDS, "background": False}
     with Engine(**dict(settings.model_copy(update=brief))) as engine:
         yield _embedder(engine)
-        yield _upstream(engine, model_of)
+        yield _upstream(engine, chosen)
 
 
 def scrub(db: str | None) -> None:
@@ -107,9 +108,9 @@ def _embedder(engine: Engine) -> Check:
     return Check("embedder", "ok", f"{embedder.name} gives {len(vector)} dimensions.")
 
 
-def _upstream(engine: Engine, model_of: Callable[[Engine], Model | None]) -> Check:
+def _upstream(engine: Engine, chosen: Chosen) -> Check:
     try:
-        if not (model := model_of(engine)):
+        if not (model := (chosen(engine) if chosen else None) or _configured(engine.settings)):
             advice = "For answers, set OPENAI_API_KEY, or OPENAI_BASE_URL for another endpoint"
             return Check("upstream", "note", f"None is configured. {advice}.")
         model.retries = 0
@@ -124,3 +125,9 @@ def _upstream(engine: Engine, model_of: Callable[[Engine], Model | None]) -> Che
     return Check(
         "upstream", "ok", f"It answers, and offers {model.name or ', '.join(offered[:8])}."
     )
+
+
+def _configured(settings: Settings) -> Model | None:
+    if not ((key := settings.api_key.get_secret_value()) or settings.upstream):
+        return None
+    return Model(settings.model or "", settings.upstream, key, settings.timeout)

@@ -3,7 +3,11 @@ import signal
 import subprocess
 import sys
 
-from tests.upstream import Reply
+import pytest
+
+from moorline.server.loops import Loops
+from moorline.server.upstream import Upstream as Choice
+from tests.upstream import Reply, Upstream
 
 
 def said(request):
@@ -17,6 +21,38 @@ def test_a_chat_is_stored_and_resumed(run, model, engine):
     assert said(model.requests[-1])[-3:] == ["I am Mei.", "Hello, Mei.", "Who am I?"]
     assert "── user\nI am Mei." in shown and "the current message" in shown
     assert len(engine.session("intro").nodes()) == 4
+
+
+def choose_on_the_canvas(engine, endpoint):
+    Choice(engine, Loops()).save(endpoint.url, "mock", endpoint.key)
+
+
+@pytest.mark.parametrize("flag", ["", "model", "upstream"])
+def test_the_model_chosen_on_the_canvas_answers(run, open_engine, upstream, monkeypatch, flag):
+    """`flag` is what the server was started with."""
+    upstream.key = "the saved key"
+    monkeypatch.setenv("OPENAI_API_KEY", "for another address")
+    given = {"model": "old", "upstream": f"{upstream.url}/old"}
+    choose_on_the_canvas(open_engine(**{flag: given[flag]} if flag else {}), upstream)
+    assert "chosen on the canvas" in run("chat", stdin="Hi\n").err
+    run("chat", "--model", "old", stdin="Hi\n")
+    assert [request.body["model"] for request in upstream.requests] == ["mock", "old"]
+    assert "offers mock" in run("doctor").out
+
+
+def test_an_endpoint_named_since_outranks_the_canvas(run, open_engine, upstream, monkeypatch):
+    with Upstream(key="the saved key") as saved:
+        choose_on_the_canvas(open_engine(), saved)
+        run("chat", "--upstream", upstream.url, stdin="Hi\n")
+        monkeypatch.setenv("OPENAI_BASE_URL", upstream.url)
+        run("chat", stdin="Hi\n")
+        assert (len(saved.requests), len(upstream.requests)) == (0, 2)
+    assert "the saved key" not in str([request.headers for request in upstream.requests])
+
+
+def test_a_long_message_is_never_a_command(run, model):
+    run("chat", stdin='"""\n/tmp is full.\nWhy?\n"""\n')
+    assert model.requests[-1].messages[-1]["content"] == "/tmp is full.\nWhy?"
 
 
 def test_leaving_at_once_leaves_no_session(run, model, engine):

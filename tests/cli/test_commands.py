@@ -75,6 +75,14 @@ def test_an_export_comes_back_whole(run, imported, open_engine, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.MD", "# "), ("a.jsonl", '{"messages"'), ("a.json", '[\n{"format"')]
+)
+def test_an_export_is_in_the_format_that_its_name_says(run, imported, tmp_path, name, start):
+    run("export", "-o", name)
+    assert (tmp_path / name).read_text().startswith(start)
+
+
 def test_an_export_masks_unless_asked(run, chat):
     first = chat.add("user", "我的手机号是13812345678")
     chat.add("assistant", "好的")
@@ -110,7 +118,7 @@ def test_deleting_an_owner_spares_the_others(run, fails, engine, chat):
     engine.session("theirs", owner="acme")
     run("token", "make", "acme")
     assert "nothing of an owner" in fails("sessions", "delete-owner", "acne", "--yes")
-    assert "1 session, 1 token" in run("sessions", "delete-owner", "acme", "--yes").out
+    assert "bases: 1; tokens: 1" in run("sessions", "delete-owner", "acme", "--yes").out
     assert engine.sessions(owner="acme") == run("token", "--json").json == []
     assert len(engine.sessions()) == 1
 

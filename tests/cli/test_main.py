@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from moorline import cli
-from moorline.cli.terminal import inert, one_line
+from moorline.cli.terminal import inert, one_line, say_table
 
 HOSTILE = "[bold red]x[/] :smile: \x1b[2J\x1b]0;title\x07\x9b31m\u202e"
 
@@ -87,6 +87,19 @@ def test_ordinary_text_is_left_alone_and_clipped_by_columns():
     assert inert("一\t👩‍👩‍👧\r\nb") == "一\t👩‍👩‍👧\nb"
     assert one_line("订单\n数据库迁移", 8) == "订单 数…"
     assert one_line("short", 5) == "short"
+
+
+def test_a_table_is_aligned_and_wraps_its_widest_column(capsys, monkeypatch):
+    monkeypatch.setattr("moorline.cli.terminal._PIPED_WIDTH", 30)
+    rows = [["a1", "", "订单 one two three four", 1200], ["b2", "", "five", 7]]
+    say_table(["Id", "Empty", "Text", ">Tokens"], rows)
+    assert capsys.readouterr().out.splitlines() == [
+        "Id  Text                Tokens",
+        "─" * 30,
+        "a1  订单 one two three   1,200",
+        "    four",
+        "b2  five                     7",
+    ]
 
 
 def test_serve_answers_opens_a_browser_on_request_and_stops_quietly(db, tmp_path):

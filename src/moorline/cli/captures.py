@@ -26,20 +26,14 @@ def list_captures(
     if as_json:
         say_json(captures)
         return
-    rows = [
-        [
-            *(
-                number,
-                moment(kept["at"]),
-                kept["request"].get("model", ""),
-                kept["trace"]["tokens"],
-            ),
-            one_line("".join(map(text_of, kept["request"]["messages"][-1:]))[-60:]),
-        ]
-        for number, kept in enumerate(captures, 1)
-    ]
+    rows = []
+    for number, kept in enumerate(captures, 1):
+        request, tokens = kept["request"], kept["trace"]["tokens"]
+        last_line = "".join(map(text_of, request["messages"][-1:])).strip().rpartition("\n")[2]
+        when, model = moment(kept["at"]), request.get("model", "")
+        rows.append([number, when, model, tokens, one_line(last_line, 60)])
     if rows:
-        say_table([">Number", "When", "Model", ">Tokens", "Ends with"], rows)
+        say_table([">Number", "When", "Model", ">Tokens", "Last line"], rows)
     say(f"Capture is {'on' if capturing else 'off'} for {chat.name}. Requests kept: {len(rows)}.")
 
 

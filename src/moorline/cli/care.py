@@ -10,7 +10,6 @@ from moorline.cli.options import Db, Json, ModelName, Upstream
 from moorline.cli.terminal import note, one_line, say, say_json
 
 if TYPE_CHECKING:
-    from moorline import Engine, Model
     from moorline.store.backups import Copied
 
 commands = typer.Typer()
@@ -72,13 +71,19 @@ def doctor(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Check the store, key, embedder and upstream, and say how to mend each."""
+    """Check the store, key, embedder and upstream.
+
+    Each fault comes with its cure.
+    """
     from moorline import doctor
+    from moorline.cli.models import follow_canvas
 
     if scrub:
         doctor.scrub(db)
     checks = []
-    for check in doctor.examine(db, _model_in_use, upstream=upstream, model=model):
+    for check in doctor.examine(
+        db, None if upstream else follow_canvas, upstream=upstream, model=model
+    ):
         checks.append(check)
         if not as_json:
             say(f"{check.state:6}{check.part:10}{one_line(check.finding)}", _STYLES[check.state])
@@ -99,12 +104,3 @@ def _report(result: str, copied: "Copied") -> None:
     say(result)
     for remark in copied.notes:
         note(remark)
-
-
-def _model_in_use(engine: "Engine") -> "Model | None":
-    """The server's choice, since the page may have changed it."""
-    from moorline.server.upstream import Upstream as Choice
-
-    choice = Choice(engine)
-    endpoint = choice.current()
-    return choice.client(endpoint) if endpoint.base_url or endpoint.key else None

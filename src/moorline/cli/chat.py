@@ -18,6 +18,7 @@ from moorline.cli.options import (
     Upstream,
     option,
 )
+from moorline.cli.terminal import note
 from moorline.errors import NotFoundError
 
 commands = typer.Typer()
@@ -43,9 +44,12 @@ def chat(
     """Talk to a model, and look into each prompt."""
     from moorline import Engine
     from moorline.cli.dialogue import Dialogue
+    from moorline.cli.models import follow_canvas
 
-    with Engine(db, model=model, upstream=upstream, budget=budget, policy=policy) as engine:
-        answering = engine.runtime.answering_model()
+    with Engine(db, upstream=upstream, budget=budget, policy=policy) as engine:
+        if not upstream and follow_canvas(engine):
+            note("Using the endpoint chosen on the canvas. --upstream names another.")
+        answering = engine.runtime.answering_model(model)
         bases = {base.name for base in engine.knowledge_bases(owner=owner)}
         if unknown := set(knowledge or ()) - bases:
             raise NotFoundError(
@@ -55,7 +59,7 @@ def chat(
         opened = session_for(engine, name, owner)
         opened.update(project=project, knowledge=knowledge)
         try:
-            Dialogue(engine, opened, system).run(answering.name)
+            Dialogue(engine, opened, answering, system).run()
         finally:
             if not session and not opened.nodes(memories=True):
                 engine.delete(opened)

@@ -8,7 +8,6 @@ from moorline.cli.options import (
     ModelName,
     ScratchDb,
     Upstream,
-    configured_model,
     languages,
     open_engine,
 )
@@ -25,6 +24,7 @@ def demo(
     db: ScratchDb = TEMPORARY,
 ) -> None:
     """See what Moorline does, in English and Chinese. It needs no key."""
+    from moorline.cli.models import optional_model
     from moorline.cli.scenes import Scenes
     from moorline.evaluate.measures import scratch_owner
     from moorline.settings import Settings
@@ -38,7 +38,7 @@ def demo(
         open_engine(db, model=model, upstream=upstream, embedder=embedder) as engine,
         scratch_owner(engine) as owner,
     ):
-        answering = configured_model(engine)
+        answering = optional_model(engine)
         say("The chats below are scripted. Every prompt and figure is computed now.", "dim")
         if absent:
             say("The embedding model is not downloaded yet, so recall uses words alone.", "dim")

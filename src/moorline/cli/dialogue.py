@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from inspect import getdoc
 
-from moorline import ROOT, Context, Engine, Node, Session
+from moorline import ROOT, Context, Engine, Model, Node, Session
 from moorline.cli.lookup import catch_up, find_node, short
 from moorline.cli.memory import memories_of
 from moorline.cli.terminal import inert, note, one_line, say, say_table
@@ -24,8 +24,8 @@ _HISTORY_SHOWN = 20
 
 
 class Dialogue:
-    def __init__(self, engine: Engine, chat: Session, system: str | None) -> None:
-        self._engine, self._chat, self._system = engine, chat, system
+    def __init__(self, engine: Engine, chat: Session, model: Model, system: str | None) -> None:
+        self._engine, self._chat, self._model, self._system = engine, chat, model, system
         self._interactive = sys.stdin.isatty()
         self._fork: str | None = None
         """The node that the next message follows, unless that is the newest."""
@@ -47,15 +47,16 @@ class Dialogue:
             "/quit": self._quit,
         }
 
-    def run(self, model: str) -> None:
+    def run(self) -> None:
         """Until the input ends. A script stops at its first error; a person may carry on."""
         if self._interactive:
             with suppress(ImportError):  # Windows has line editing of its own.
                 import readline  # noqa: F401
-        note(f"Session {self._chat.name}, with {model}. /help lists commands; Ctrl-D leaves.")
+        session, model = self._chat.name, self._model.name
+        note(f"Session {session}, with {model}. /help lists commands; Ctrl-D leaves.")
         while True:
             try:
-                self._take(self._read())
+                self._take(_line("\n> " if self._interactive else ""))
             except EOFError:
                 return
             except KeyboardInterrupt:
@@ -67,18 +68,12 @@ class Dialogue:
                     raise
                 say(one_line(str(error)), "red")
 
-    def _read(self) -> str:
-        line = _line("\n> " if self._interactive else "")
-        if line.strip() != _FENCE:
-            return line
-        lines = []
-        with suppress(EOFError):
-            while (line := _line()).strip() != _FENCE:
-                lines.append(line)
-        return "\n".join(lines)
-
     def _take(self, text: str) -> None:
         word, _, argument = text.strip().partition(" ")
+        if text.strip() == _FENCE:
+            if (block := _block()).strip():
+                self._ask(block, self._fork)
+            return
         # A path, such as /etc/hosts, is no command.
         if not (word.startswith("/") and word[1:].isalpha()):
             if word:
@@ -90,7 +85,7 @@ class Dialogue:
         command(argument.strip())
 
     def _ask(self, message: str | None, parent: str | None) -> None:
-        stream = self._chat.stream(message, parent=parent, system=self._system)
+        stream = self._chat.stream(message, model=self._model, parent=parent, system=self._system)
         self._context, self._fork = stream.context, None
         try:
             with stream:
@@ -203,6 +198,14 @@ def _line(prompt: str = "") -> str:
         return input(prompt).removesuffix("\r")
     except UnicodeDecodeError as error:
         raise InvalidInputError(f"the input is not {error.encoding} text") from None
+
+
+def _block() -> str:
+    lines = []
+    with suppress(EOFError):
+        while (line := _line()).strip() != _FENCE:
+            lines.append(line)
+    return "\n".join(lines)
 
 
 def _confirm(what: str, node: Node) -> None:

@@ -13,7 +13,6 @@ from moorline.cli.options import (
     ModelName,
     ScratchDb,
     Upstream,
-    configured_model,
     languages,
     open_engine,
     option,
@@ -60,6 +59,7 @@ def evaluate(
     db: ScratchDb = TEMPORARY,
 ) -> None:
     """Score case files, compare policies, or run the checks."""
+    from moorline.cli.models import optional_model
     from moorline.cli.scoring import Scoring, named_policies
     from moorline.evaluate import CHECKS, Bench, read_cases
     from moorline.evaluate.checks import BUDGET
@@ -76,7 +76,7 @@ def evaluate(
         for file, cases in sets.items():
             scoring.cases(file, cases, sizes or [_RECALL_BUDGET])
         if names:
-            answering = None if prompts_only else configured_model(engine)
+            answering = None if prompts_only else optional_model(engine)
             budget = sizes[0] if sizes else BUDGET
             scoring.checks(names, Bench(engine, answering, budget=budget, languages=spoken))
         scoring.finish()
@@ -106,7 +106,8 @@ def calibrate(
         scoring.add("calibration", asdict(fit), calibration_section(verdicts, fit))
         scoring.finish()
     if not as_json:
-        note(f"To use it, add to moorline.toml:\n\n[policy]\ndrift_threshold = {fit.threshold:g}")
+        note("To use it, put this in your settings file, or in a .toml file for --policy:")
+        note(f"\n[policy]\ndrift_threshold = {fit.threshold:g}")
 
 
 def _budgets(given: list[str] | None) -> list[int]:

@@ -98,8 +98,11 @@ def export(
         ),
     ] = None,
     format: Annotated[
-        str, option("--format -f", "NAME", "moorline (the default), canvas, markdown or openai.")
-    ] = "moorline",
+        str | None,
+        option(
+            "--format -f", "NAME", "moorline, canvas, markdown or openai. Default: by -o's suffix."
+        ),
+    ] = None,
     output: Annotated[
         Path | None, option("--output -o", "FILE", "A file or a folder. Default: stdout.")
     ] = None,
@@ -115,6 +118,8 @@ def export(
     """Write sessions to a file."""
     from moorline import formats
 
+    endings = {ending: name for name, (_, ending) in formats.FORMATS.items()}
+    format = (format or endings.get(output.suffix.lower() if output else "", "moorline")).lower()
     with open_existing(db) as engine:
         shelves = all_shelves(engine, owner)
         if sessions:
@@ -123,7 +128,7 @@ def export(
             if len(shelves) != 1:
                 raise InvalidInputError("--focus on a message needs exactly one --session")
             focus = find_node(shelves[0], focus).id
-        written = formats.export(shelves, format.lower(), focus=focus, reveal=reveal)
+        written = formats.export(shelves, format, focus=focus, reveal=reveal)
     if output:
         file = output / written.file_name if output.is_dir() else output
         file.write_bytes(written.text.encode())
@@ -133,7 +138,7 @@ def export(
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
     if written.masked:
-        state = "sealed under this store's key" if format.lower() == "moorline" else "masked"
+        state = "sealed under this store's key" if format == "moorline" else "masked"
         note(f"Sensitive values {state}: {written.masked:,}. --reveal writes them in clear.")
 
 

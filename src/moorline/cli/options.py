@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from moorline.cli.terminal import note
-from moorline.errors import ModelError, NotFoundError
+from moorline.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from moorline import Engine, Model
+    from moorline import Engine
 
 
 def option(names: str, metavar: str, help: str, **rules: Any) -> Any:
@@ -72,16 +71,6 @@ def open_existing(db: str | None) -> "Engine":
     if db and "://" not in db and db != TEMPORARY and not Path(db).expanduser().exists():
         raise NotFoundError(f"there is no store at {db}")
     return open_engine(db)
-
-
-def configured_model(engine: "Engine") -> "Model | None":
-    """For commands that also work without one."""
-    try:
-        return engine.runtime.answering_model()
-    except ModelError as error:
-        if engine.settings.upstream:
-            note(f"Going on without a model. {error}")
-        return None
 
 
 def languages(chosen: str | None) -> tuple[str, ...]:

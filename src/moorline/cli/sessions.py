@@ -83,7 +83,6 @@ def delete(
 @commands.command("delete-owner")
 def delete_owner(owner: str, yes: Yes = False, db: Db = None) -> None:
     """Erase all of an owner's sessions, knowledge bases and tokens."""
-    from moorline.formats.report import counted
     from moorline.store.tokens import list_tokens
 
     with open_existing(db) as engine:
@@ -91,7 +90,7 @@ def delete_owner(owner: str, yes: Yes = False, db: Db = None) -> None:
         tokens = sum(token.owner == owner for token in list_tokens(engine.runtime.store))
         if not (shelves or tokens):
             raise NotFoundError(f"the store holds nothing of an owner named {owner!r:.60}")
-        what = f"all that {owner} has: {counted(shelves, 'session')}, {counted(tokens, 'token')}"
+        what = f"all that {owner} has (sessions and bases: {shelves:,}; tokens: {tokens:,})"
         _confirm(f"Erase {what}", yes)
         engine.delete_owner(owner)
         say(f"Erased {what}.")

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import compress, zip_longest
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 # Controls but for tab and newline, overrides of the text's direction, and half characters.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 120
+_GAP = "  "
+_NARROWEST = 12
+"""A column is not squeezed below this, so an id stays on one line."""
 
 
 def inert(text: str) -> str:
@@ -57,23 +60,36 @@ def say_table(
     columns: Sequence[str], rows: Iterable[Sequence[object]], styles: Sequence[str] = ()
 ) -> None:
     """A heading that starts with ">" is for figures. `styles` has one for each row, if any."""
-    from rich import box
-    from rich.table import Table
+    # Laid out here, since Rich's own table takes half a minute over 100,000 rows.
+    from rich.cells import cell_len
+    from rich.segment import Segment, Segments
+    from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    cells = [[f"{c:,}" if isinstance(c, int) else one_line(str(c)) for c in row] for row in rows]
+    out = console()
+    body = [[f"{c:,}" if isinstance(c, int) else one_line(str(c)) for c in row] for row in rows]
     # A narrow terminal has no room for a column with nothing in it.
-    used = [any(column) for column in zip(*cells, strict=True)] if cells else [True] * len(columns)
-    for column in compress(columns, used):
-        table.add_column(
-            one_line(column.removeprefix(">")),
-            justify="right" if column.startswith(">") else "left",
-            overflow="fold",
-            no_wrap=column == "Id",
-        )
-    for number, row in enumerate(cells):
-        table.add_row(*compress(row, used), style=styles[number] if styles else None)
-    console().print(table)
+    used = [any(column) for column in zip(*body, strict=True)] if body else [True] * len(columns)
+    headings = [one_line(column.removeprefix(">")) for column in columns]
+    figures = [column.startswith(">") for column in compress(columns, used)]
+    table = [list(compress(row, used)) for row in (headings, *body)]
+    widths = [min(max(map(cell_len, column)), out.width) for column in zip(*table, strict=True)]
+    gaps = len(_GAP) * (len(widths) - 1)
+    while sum(widths) + gaps > out.width and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+
+    def fitted(cell: str, width: int, is_figure: bool) -> list[str]:
+        if (spare := width - cell_len(cell)) >= 0:
+            return [" " * spare + cell if is_figure else cell + " " * spare]
+        return [line.plain for line in Text(cell).wrap(out, width, justify="left", overflow="fold")]
+
+    def drawn(row: list[str], style: str) -> Segment:
+        lines = zip_longest(*map(fitted, row, widths, figures))
+        padded = ([c or " " * w for c, w in zip(line, widths, strict=True)] for line in lines)
+        text = "".join(_GAP.join(line).rstrip() + "\n" for line in padded)
+        return Segment(text, out.get_style(style) if style else None)
+
+    head, *rest = map(drawn, table, ["bold", *(styles or [""] * len(body))])
+    out.print(Segments([head, Segment("─" * (sum(widths) + gaps) + "\n"), *rest]), crop=False)
 
 
 @contextmanager

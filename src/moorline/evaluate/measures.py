@@ -50,10 +50,10 @@ def tokens_in(messages: Iterable[Message]) -> int:
     return sum(message_tokens(message, o200k) - MESSAGE_OVERHEAD for message in said)
 
 
-def last_rounds(history: Sequence[Message], rounds: int = _ROUNDS) -> Sequence[Message]:
+def last_rounds(history: Sequence[Message]) -> Sequence[Message]:
     """The usual sliding window. A round opens with a user's message."""
     openings = [index for index, message in enumerate(history) if message["role"] == "user"]
-    return history[openings[-rounds] :] if len(openings) > rounds else history
+    return history[openings[-_ROUNDS] :] if len(openings) > _ROUNDS else history
 
 
 def percentile(values: Iterable[float], percent: float) -> float:

@@ -133,7 +133,6 @@ def _ticks(highest: float) -> list[float]:
     """Round values from zero up to the first that is at least `highest`."""
     highest = highest or 1
     unit = 10.0 ** math.floor(math.log10(highest / 5))
-
     step = next(unit * factor for factor in (1, 2, 5, 10) if highest <= 7 * unit * factor)
     return [step * number for number in range(math.ceil(highest / step) + 1)]
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 
-from jinja2 import Environment
-
 from moorline.text.tokens import well_formed
 
 
@@ -30,6 +28,8 @@ class Section:
 
 def html_report(title: str, remarks: Sequence[str], sections: Sequence[Section]) -> str:
     """One file, with no script and nothing to fetch."""
+    from jinja2 import Environment
+
     source = (files("moorline.evaluate") / "report.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, trim_blocks=True).from_string(source)
     return well_formed(template.render(title=title, remarks=remarks, sections=sections))
