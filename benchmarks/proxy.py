@@ -1,7 +1,8 @@
-"""Measures the proxy over real HTTP: `python -m benchmarks.proxy DATA [PART...]`.
+"""Measures the proxy over real HTTP: `python -m benchmarks.proxy [PART...] [--data DATA]`.
 
-DATA holds recall/longmemeval.jsonl.gz and agents/*.jsonl.gz. The server runs in a process of its
-own with the default settings. The upstream is scripted, so no figure here is about answers.
+Every part but `sizes` needs DATA, which holds recall/longmemeval.jsonl.gz and agents/*.jsonl.gz.
+The server runs in a process of its own with the default settings. The upstream is scripted, so no
+figure here is about answers.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -25,6 +27,8 @@ from typing import Any
 
 import httpx2
 
+from benchmarks.histories import Rehearsed, history, questions
+from benchmarks.tables import figure, p50_p95, print_table
 from moorline import Engine
 from moorline.graph.messages import Message, text_of
 from moorline.store.store import Store
@@ -34,12 +38,14 @@ from tests.upstream import Reply, Request, Upstream
 
 TOKEN = "benchmark"
 CACHED_PRICE = 0.1
-_SERVE = "from moorline.cli import main; main()"
+# For each length of history, how many warm requests are timed.
+SIZES = {100: 40, 10_000: 40, 100_000: 20}
+# Every turn gets its vectors. Reading more than these for facts and topics would take minutes.
+NEWEST_READ = 10_000
 
 
 @dataclass
 class Bench:
-    data: Path
     db: Path
     upstream: Upstream
     http: httpx2.Client
@@ -56,26 +62,31 @@ class Bench:
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
         self.upstream.default = Reply(body={"choices": [choice]})
 
+    def until_upstream(
+        self, turns: list[Message], headers: dict[str, str] | None = None, url: str = "/v1"
+    ) -> float:
+        """Milliseconds until the upstream has read all but the last turn, which is its reply."""
+        arrivals = []
+        self.answer_with(turns[-1])
+        scripted = self.upstream.default
+
+        def arrive(_: Request) -> Reply:
+            arrivals.append(time.perf_counter())
+            return scripted
+
+        self.upstream.default = arrive
+        body = json.dumps({"model": "mock", "messages": turns[:-1]}, ensure_ascii=False).encode()
+        began = time.perf_counter()
+        response = self.http.post(f"{url}/chat/completions", content=body, headers=headers)
+        assert "x-moorline-fallback" not in response.raise_for_status().headers
+        assert "x-moorline-side-call" not in response.headers
+        self.upstream.requests.clear()
+        return 1000 * (arrivals[0] - began)
+
     def settle(self) -> None:
         """Wait for background work, which has caught up by the time a person has read a reply."""
         while any(job.due <= time.time() for job in _store(self.db).jobs.pending(1)):
             time.sleep(0.05)
-
-    def cases(self, pattern: str) -> Iterator[dict[str, Any]]:
-        for file in sorted(self.data.glob(pattern)):
-            with gzip.open(file, "rt", encoding="utf-8") as lines:
-                yield from map(json.loads, lines)
-
-    def histories(self) -> Iterator[list[Message]]:
-        """As whole exchanges, and as a chat client would send them."""
-        for case in self.cases("recall/longmemeval.jsonl.gz"):
-            turns = [{"role": t["role"], "content": t["content"]} for t in case["history"]]
-            pairs = pairwise(turns)
-            whole = (p for p in pairs if (p[0]["role"], p[1]["role"]) == ("user", "assistant"))
-            yield [turn for pair in whole for turn in pair]
-
-    def long_history(self, length: int) -> list[Message]:
-        return [turn for history in self.histories() for turn in history][:length]
 
 
 @cache
@@ -84,67 +95,105 @@ def _store(db: Path) -> Store:
 
 
 @contextmanager
-def running(data: Path) -> Iterator[Bench]:
-    with tempfile.TemporaryDirectory() as folder, Upstream(window=128_000) as upstream:
-        db = Path(folder, "proxy.db")
+def running(folder: str) -> Iterator[Bench]:
+    """A server that has loaded its embedder, and no session."""
+    db = Path(folder, "proxy.db")
+    with Upstream(window=128_000) as upstream:
         options = ["--db", str(db), "--port", "0", "--upstream", upstream.url]
         environment = os.environ | {"MOORLINE_TOKEN": TOKEN, "OPENAI_API_KEY": ""}
-        command = [sys.executable, "-c", _SERVE, "serve", *options]
+        command = [sys.executable, "-m", "moorline", "serve", *options]
         with subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, text=True
         ) as server:
             try:
-                url = next(
-                    m[0]
-                    for line in server.stdout or ()
-                    if (m := re.search(r"http://[\d.:]+", line))
-                )
-                headers = {"Authorization": f"Bearer {TOKEN}"}
+                links = (re.search(r"http://[\d.:]+", line) for line in server.stdout or ())
                 with httpx2.Client(
-                    base_url=url, headers=headers, timeout=600, trust_env=False
+                    base_url=next(filter(None, links))[0],
+                    headers={"Authorization": f"Bearer {TOKEN}"},
+                    timeout=600,
+                    trust_env=False,
                 ) as http:
-                    bench = Bench(data, db, upstream, http)
-                    bench.ask(
-                        [{"role": "user", "content": "Load the embedder."}]
-                    ).raise_for_status()
+                    bench = Bench(db, upstream, http)
+                    opening = [{"role": "user", "content": "Load the embedder."}]
+                    bench.ask(opening).raise_for_status()
                     bench.settle()
                     yield bench
             finally:
                 server.terminate()
 
 
-def _until_upstream(bench: Bench, url: str, messages: list[Message], reply: Message) -> float:
-    """Seconds from sending a request until the upstream has read it."""
-    arrivals = []
-    bench.answer_with(reply)
-    scripted = bench.upstream.default
-
-    def arrive(_: Request) -> Reply:
-        arrivals.append(time.perf_counter())
-        return scripted
-
-    bench.upstream.default = arrive
-    body = json.dumps({"model": "mock", "messages": messages}).encode()
-    began = time.perf_counter()
-    response = bench.http.post(f"{url}/chat/completions", content=body).raise_for_status()
-    assert "x-moorline-fallback" not in response.headers
-    return arrivals[0] - began
+def _cases(data: Path, pattern: str) -> Iterator[dict[str, Any]]:
+    for file in sorted(data.glob(pattern)):
+        with gzip.open(file, "rt", encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
 
 
-def added_time(bench: Bench) -> None:
-    history = bench.long_history(1002)
-    first = _until_upstream(bench, "/v1", history[:1001], history[1001])
-    print(f"1,000 unseen messages: {first:.2f} s (target 2)")
-    history = history[400:]  # Another chat, which begins elsewhere.
-    history[0] = {"role": "user", "content": "Let us begin again."}
-    _until_upstream(bench, "/v1", history[:451], history[451])
+def _histories(data: Path) -> Iterator[list[Message]]:
+    """As whole exchanges, and as a chat client would send them."""
+    for case in _cases(data, "recall/longmemeval.jsonl.gz"):
+        turns = [{"role": t["role"], "content": t["content"]} for t in case["history"]]
+        whole = (
+            p for p in pairwise(turns) if (p[0]["role"], p[1]["role"]) == ("user", "assistant")
+        )
+        yield [turn for pair in whole for turn in pair]
+
+
+def _long_history(data: Path, length: int) -> list[Message]:
+    return [turn for turns in _histories(data) for turn in turns][:length]
+
+
+def _at_size(folder: str, length: int, repeats: int) -> Iterator[tuple[str, str]]:
+    """One chat, which gains a question that was never asked before with each request."""
+    turns = [{"role": turn["role"], "content": turn["content"]} for turn in history(length)]
+    asked = iter(questions(4 * repeats))
+
+    def go_on(bench: Bench, headers: dict[str, str]) -> float:
+        turns.extend([{"role": "user", "content": next(asked)}, turns[len(turns) - length + 1]])
+        taken = bench.until_upstream(turns[-2:] if headers else turns, headers)
+        bench.settle()
+        return taken
+
+    with running(folder) as bench:
+        size = len(json.dumps(turns, ensure_ascii=False).encode())
+        yield "The whole history's size, MB", f"{size / 2**20:.2f}"
+        direct = [bench.until_upstream(turns, url=bench.upstream.url) for _ in range(5)]
+        yield "Whole history, with no proxy", figure(statistics.median(direct))
+        yield "Whole history, all unseen", figure(bench.until_upstream(turns))
+        name = bench.http.get("/api/sessions").json()["items"][0]["name"]
+    with Engine(bench.db, embedder=Rehearsed(), background=False) as engine:
+        with engine.session(name).replica.edit() as editor:
+            start = max(length - NEWEST_READ, 0)
+            for mark in "read", "summarised", "topics":
+                editor.note_progress(**{mark: max(editor.info.progress.get(mark, 0), start)})
+        engine.wait()
+    only_new = {"X-Moorline-Session": name, "X-Moorline-History": "new"}
+    for label, headers in ("Whole history", {}), ("New message only", only_new):
+        with running(folder) as bench:
+            yield f"{label}, cold", figure(go_on(bench, headers))
+            yield f"{label}, warm", p50_p95([go_on(bench, headers) for _ in range(repeats)])
+
+
+def sizes() -> None:
+    rows = defaultdict(list)
+    for length, repeats in SIZES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for name, value in _at_size(folder, length, repeats):
+                print(f"{length:,} turns, {name}: {value}", file=sys.stderr)
+                rows[name].append(value)
+    print_table(["ms; pairs are p50 / p95", *(f"{length:,} turns" for length in SIZES)], rows)
+
+
+def added_time(bench: Bench, data: Path) -> None:
+    turns = _long_history(data, 1002)
+    print(f"1,000 unseen messages: {bench.until_upstream(turns) / 1000:.2f} s (target 2)")
+    turns = turns[400:]  # Another chat, which begins elsewhere.
+    turns[0] = {"role": "user", "content": "Let us begin again."}
+    bench.until_upstream(turns[:452])
     bench.settle()
     through, direct = [], []
-    for end in range(453, 553, 2):
-        through.append(1000 * _until_upstream(bench, "/v1", history[:end], history[end]))
-        direct.append(
-            1000 * _until_upstream(bench, bench.upstream.url, history[:end], history[end])
-        )
+    for end in range(454, 554, 2):
+        through.append(bench.until_upstream(turns[:end]))
+        direct.append(bench.until_upstream(turns[:end], url=bench.upstream.url))
         bench.settle()
     print(
         f"About 500 resent: p50 {statistics.median(through):.1f} ms (target 25), "
@@ -153,9 +202,9 @@ def added_time(bench: Bench) -> None:
     )
 
 
-def agents(bench: Bench) -> None:
+def agents(bench: Bench, data: Path) -> None:
     requests = rejected = fallbacks = before = after = 0
-    for run in bench.cases("agents/*.jsonl.gz"):
+    for run in _cases(data, "agents/*.jsonl.gz"):
         messages = run["messages"]
         names = {c["function"]["name"] for m in messages for c in m.get("tool_calls") or ()}
         tools = [{"type": "function", "function": {"name": name}} for name in sorted(names)]
@@ -187,12 +236,12 @@ def _cost(prompts: list[list[Message]]) -> float:
     return total
 
 
-def cache_cost(bench: Bench) -> None:
-    history = next(bench.histories())
-    full = [history[:end] for end in range(1, len(history), 2)]
+def cache_cost(bench: Bench, data: Path) -> None:
+    turns = next(_histories(data))
+    full = [turns[:end] for end in range(1, len(turns), 2)]
     bench.upstream.requests.clear()
     for messages in full:
-        bench.answer_with(history[len(messages)])
+        bench.answer_with(turns[len(messages)])
         bench.ask(messages).raise_for_status()
         bench.settle()
     sent = [request.messages for request in bench.upstream.requests]
@@ -202,9 +251,9 @@ def cache_cost(bench: Bench) -> None:
     )
 
 
-def concurrency(bench: Bench, clients: int = 50, turns: int = 30) -> None:
+def concurrency(bench: Bench, data: Path, clients: int = 50, turns: int = 30) -> None:
     """All share a key, open alike and get the same replies. Only a secret tells them apart."""
-    filler = [turn["content"] for turn in bench.long_history(2 * turns)[::2]]
+    filler = [turn["content"] for turn in _long_history(data, 2 * turns)[::2]]
     reply = {"role": "assistant", "content": "I see."}
     bench.upstream.default = reply["content"]
     bench.upstream.requests.clear()
@@ -240,20 +289,32 @@ def concurrency(bench: Bench, clients: int = 50, turns: int = 30) -> None:
     )
 
 
-PARTS: dict[str, Callable[[Bench], None]] = {
+ON_DATA: dict[str, Callable[[Bench, Path], None]] = {
     "time": added_time,
     "agents": agents,
     "cache": cache_cost,
     "clients": concurrency,
 }
 
-if __name__ == "__main__":
+
+def main() -> None:
+    known = ["sizes", *ON_DATA]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(known)}; by default all")
+    parser.add_argument("--data", type=Path)
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - PARTS.keys():
+    parts = arguments.parts or known
+    if unknown := set(parts) - set(known):
         parser.error(f"there is no part {min(unknown)!r}")
-    for part in arguments.parts or PARTS:
-        with running(arguments.data) as started:
-            PARTS[part](started)
+    if not arguments.data and parts != ["sizes"]:
+        parser.error("every part but `sizes` needs --data")
+    for part in parts:
+        if part == "sizes":
+            sizes()
+            continue
+        with tempfile.TemporaryDirectory() as folder, running(folder) as bench:
+            ON_DATA[part](bench, arguments.data)
+
+
+if __name__ == "__main__":
+    main()
