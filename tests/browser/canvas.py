@@ -1,5 +1,7 @@
 """The page, in the words of someone using it."""
 
+from contextlib import contextmanager
+
 from tests.browser.stage import TOKEN
 
 
@@ -92,3 +94,23 @@ class Canvas:
             """items => items.map(item => (
                 {role: item.firstChild.textContent, content: item.lastChild.textContent}))"""
         )
+
+    def go_to(self, chat):
+        """Change session within the page, as the session list does."""
+        self.page.evaluate("id => { location.hash = id }", chat.id)
+        self.page.locator(".top-bar .title", has_text=chat.title).wait_for()
+
+    @contextmanager
+    def holding(self, address, method):
+        """Such requests reach the server only once the block has ended."""
+        held = []
+
+        def hold(route):
+            return held.append(route) if route.request.method == method else route.fallback()
+
+        self.page.route(address, hold)
+        yield
+        self.page.evaluate("0")  # Lets the browser report what it has sent.
+        for route in held:
+            route.continue_()
+        self.page.unroute(address, hold)

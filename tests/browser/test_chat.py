@@ -150,6 +150,30 @@ def test_text_cannot_run_script_or_load_images(canvas, chat, upstream):
     assert not [path for path in upstream.lookups if path.endswith(".png")]
 
 
+def test_code_and_arithmetic_are_not_taken_for_markup(canvas, chat):
+    code = "Title\n~~~~~~\n```\nsed 's/\\(a\\)/$b$/'"
+    chat.add("code", code)
+    answer = "**Yes**, `a || b`.[^1]\n\n- [x] done\n\n````\n\\(x\\)\n````\n\n[^1]: Mostly."
+    question = "Is 2**3 | x**5 odd, or a*b*c, or f[0](x)?"
+    talk(chat, question, answer)
+    canvas.open(chat)
+    expect(canvas.card("Yes")).to_contain_text("Yes, a || b.")
+    expect(canvas.thread.locator("pre")).to_have_text("\\(x\\)")
+    expect(canvas.card("odd")).to_contain_text(question)
+    expect(canvas.message("odd")).to_contain_text(question)
+    assert canvas.thread.get_by_role("checkbox").bounding_box()["width"] < 20
+    assert canvas.thread.get_by_role("link").count() == 0
+    canvas.card("Title").click()
+    assert canvas.page.locator(".reader pre").text_content() == f"{code}\n"
+
+
+def test_metadata_of_an_odd_shape_costs_only_styling(canvas, chat):
+    chat.add("user", "Alpha")
+    chat.add("assistant", "Bravo", metadata={"hazards": "none"})
+    canvas.open(chat)
+    expect(canvas.message("Bravo").locator(".body.verbatim")).to_be_visible()
+
+
 def test_text_too_long_or_too_deep_to_parse_is_shown_as_it_is(canvas, chat):
     talk(chat, "word " * 13_000 + "omega", "- " * 20_000 + "deep")
     canvas.open(chat)

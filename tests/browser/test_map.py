@@ -2,9 +2,10 @@
 
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.canvas import talk
+from tests.browser.canvas import Canvas, talk
 
 
 def links(chat):
@@ -170,6 +171,45 @@ def test_outline_folds_zoom_and_the_way_back(canvas, chat):
     expect(canvas.page.get_by_role("img", name="Minimap")).to_be_visible()
     canvas.button("Show where I am").click()
     expect(canvas.card("Topic 3 message 1.")).to_be_in_viewport()
+
+
+def test_a_pinch_zooms_the_map_and_never_the_page(canvas, chat):
+    talk(chat, "Alpha", "Bravo")
+    canvas.open(chat)
+    devtools, zoom = canvas.page.context.new_cdp_session(canvas.page), canvas.map.locator(".zoom")
+    expect(zoom).to_have_text("100%")
+    # A trackpad's pinch arrives as the wheel with Ctrl held.
+    pinch = {"scaleFactor": 1.25, "gestureSourceType": "mouse"}
+    for over, reached in (
+        (canvas.map.get_by_role("toolbar"), "125%"),
+        (canvas.card("Bravo"), "156%"),
+    ):
+        x, y = canvas.centre(over)
+        devtools.send("Input.synthesizePinchGesture", {"x": x, "y": y, **pinch})
+        expect(zoom).to_have_text(reached)
+    assert canvas.centre(canvas.card("Bravo")) == pytest.approx((x, y), abs=2)
+    assert canvas.page.evaluate("visualViewport.scale") == 1
+
+
+def test_two_fingers_zoom_the_map_on_a_phone(browser, address, chat):
+    talk(chat, "Alpha", "Bravo")
+    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+    with browser.new_page(**phone) as page:
+        canvas = Canvas(page, address)
+        canvas.open(chat)
+        width, devtools = canvas.box("Bravo")["width"], page.context.new_cdp_session(page)
+        for kind, spread in ("touchStart", 40), ("touchMove", 50), ("touchMove", 60):
+            points = [{"x": 180 + side * spread, "y": 255} for side in (-1, 1)]
+            devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        expect(canvas.map.locator(".zoom")).to_have_text("150%")
+        assert canvas.box("Bravo")["width"] > 1.4 * width
+        assert page.evaluate("visualViewport.scale") == 1
+
+        expect(canvas.button("Shortcuts")).to_be_in_viewport(ratio=1)
+        canvas.button("Sessions").tap()
+        page.get_by_role("link", name=chat.title).tap()
+        expect(page.get_by_role("navigation", name="Sessions")).to_have_count(0)
 
 
 def test_material_shows_while_any_lane_it_belongs_to_is_open(canvas, chat):

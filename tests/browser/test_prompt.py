@@ -135,3 +135,42 @@ def test_memory_shows_history_leads_to_its_source_and_can_be_corrected(canvas, c
     expect(canvas.page.get_by_role("region", name="Task")).to_contain_text("Plan the trip")
     assert [fact.text for fact in chat.memory.facts()] == ["My budget is 2500 euros"]
     assert chat.memory.task.text == "Plan the trip"
+
+
+def test_changes_to_memory_are_undone_and_redone(canvas, chat, engine):
+    talk(chat, "My budget is 3000 euros.", "Fine.")
+    engine.wait()
+    [original] = chat.memory.facts()
+    canvas.open(chat)
+    canvas.tab("Memory").click()
+    fact = canvas.page.locator(".memory[data-status=active] > p")
+    canvas.page.locator(".memory").get_by_role("button", name="Edit").click()
+    canvas.answer("Text", "My budget is 2500 euros")
+    expect(fact).to_contain_text("2500")
+    canvas.button("Reject").click()
+    expect(fact).to_contain_text("3000")
+    canvas.button("Set the task").click()
+    canvas.answer("Text", "Plan the trip")
+
+    states = [[original.text], ["My budget is 2500 euros"], [original.text]]
+    states.append(["Plan the trip", original.text])
+    for button, state in [
+        *(("Undo", state) for state in states[2::-1]),
+        *(("Redo", state) for state in states[1:]),
+        *(("Undo", state) for state in states[2::-1]),
+    ]:
+        canvas.button(button).click()
+        expect(fact).to_have_text(state)
+    assert [memory.id for memory in chat.memory.facts(history=True)] == [original.id]
+
+
+def test_reasons_are_in_chinese_and_the_users_words_stay_theirs(canvas, chat):
+    talk(chat, "The summary was deleted.", "A pity.", "Parking is free.", "Good.")
+    chat.new_topic()
+    talk(chat, "How long should bread prove?", "Overnight.")
+    canvas.open(chat)
+    canvas.button("中文").click()
+    canvas.composer.fill("Which summary was deleted?")
+    canvas.card("The summary").click()
+    expect(canvas.page.locator(".verdict")).to_contain_text("含相同的词：")
+    expect(canvas.page.locator(".verdict")).to_contain_text("deleted")

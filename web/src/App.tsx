@@ -26,6 +26,7 @@ export function App() {
 
 function Workspace() {
   const session = useCanvas((canvas) => canvas.session?.id);
+  const opening = useCanvas((canvas) => canvas.opening !== null);
   const sidebar = usePrefs((prefs) => prefs.sidebar);
   useShortcuts();
   return (
@@ -34,7 +35,7 @@ function Workspace() {
       <div className="workspace">
         {sidebar && <Sidebar />}
         {session ? (
-          <main key={session}>
+          <main key={session} inert={opening}>
             <MapView />
             <Panel />
           </main>

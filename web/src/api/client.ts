@@ -95,9 +95,9 @@ export const api = {
       }),
     ),
   addMemory: (session: string, body: Schemas["NewMemory"]) =>
-    POST("/api/sessions/{session}/memories", { ...at({ session }), body }),
+    data(POST("/api/sessions/{session}/memories", { ...at({ session }), body })),
   updateMemory: (session: string, memory: string, body: Schemas["MemoryEdit"]) =>
-    PATCH("/api/sessions/{session}/memories/{memory}", { ...at({ session, memory }), body }),
+    data(PATCH("/api/sessions/{session}/memories/{memory}", { ...at({ session, memory }), body })),
   deleteMemory: (session: string, memory: string) =>
     DELETE("/api/sessions/{session}/memories/{memory}", at({ session, memory })),
 

@@ -31,3 +31,6 @@ export type Layer =
   "fixed" | "task" | "pins" | "facts" | "linked" | "summary" | "window" | "recall";
 
 export const materials: Material[] = ["note", "code", "doc", "decision"];
+
+/** As a focus or a parent: before the first message. */
+export const ROOT = "root";

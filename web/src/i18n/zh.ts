@@ -110,6 +110,7 @@ export const zh = {
   "Drops a database object": "删除数据库对象",
   "Empties a table": "清空整张表",
   "Get an answer": "生成回答",
+  Footnotes: "脚注",
   Image: "图片",
   "Its prompt": "当时的提示词",
   "Keep as a note": "存为笔记",
@@ -201,6 +202,7 @@ export const zh = {
   Source: "出处",
   Unsure: "待确认",
   "Written by you": "由你填写",
+  "“{text}” will be erased for good.": "“{text}”将被永久删除。",
 
   // Sessions
   Archive: "归档",

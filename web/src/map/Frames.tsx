@@ -86,7 +86,8 @@ const FrameView = memo(({ frame, isTarget }: { frame: Frame; isTarget: boolean }
 const FoldView = memo(({ fold }: { fold: Fold }) => {
   const { lane, whole, hidden } = fold;
   const lights = usePreview(lightsOf);
-  const lit = hidden.flatMap((node) => lights.get(node.id) ?? []);
+  const { places } = useCanvas(layoutOf);
+  const lit = [...lights].flatMap(([id, light]) => (places.get(id) === fold ? light : []));
   const counts = layers
     .map((layer) => ({ layer, count: lit.filter((light) => light === layer).length }))
     .filter(({ count }) => count);

@@ -13,8 +13,18 @@ import { useDraft } from "../state/draft";
 import { choose } from "../state/navigation";
 import { Blocks } from "./Blocks";
 import { CardView } from "./CardView";
-import { lookAt, MAX_ZOOM, MIN_ZOOM, mountCamera, resizeCamera, track, useCamera } from "./camera";
+import {
+  lookAt,
+  MAX_ZOOM,
+  MIN_ZOOM,
+  mountCamera,
+  resizeCamera,
+  track,
+  useCamera,
+  zoomAround,
+} from "./camera";
 import { Frames } from "./Frames";
+import { clamp } from "./geometry";
 import { Minimap } from "./Minimap";
 import { SelectionBar } from "./SelectionBar";
 import { EmptyMap, Toolbar, WayBack, ZoomControls } from "./Toolbar";
@@ -24,6 +34,9 @@ import { Wires } from "./Wires";
 const NODE_TYPES = { card: CardView };
 const MULTI_SELECT = ["Meta", "Control", "Shift"];
 
+/** A mouse wheel's notch is far larger than a step of a pinch, and counts as this much. */
+const NOTCH = 30;
+
 export function MapView() {
   const element = useRef<HTMLElement>(null);
   const detail = useCamera((camera) => camera.detail);
@@ -32,13 +45,19 @@ export function MapView() {
   useEffect(() => {
     const map = element.current as HTMLElement;
     const observer = new ResizeObserver(() => resizeCamera(map.getBoundingClientRect()));
-    // A pinch over a toolbar would otherwise zoom the whole page.
-    const holdPinch = (event: WheelEvent) => event.ctrlKey && event.preventDefault();
+    // A trackpad's pinch is the wheel with Ctrl held. React Flow follows the fingers only on a Mac,
+    // and over a toolbar the browser would zoom the whole page.
+    const pinch = (event: WheelEvent) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation();
+      zoomAround(pointOn(map, event), Math.exp(-clamp(event.deltaY, -NOTCH, NOTCH) / 100));
+    };
     observer.observe(map);
-    map.addEventListener("wheel", holdPinch, { passive: false });
+    map.addEventListener("wheel", pinch, { passive: false, capture: true });
     return () => {
       observer.disconnect();
-      map.removeEventListener("wheel", holdPinch);
+      map.removeEventListener("wheel", pinch, { capture: true });
     };
   }, []);
   return (
@@ -108,14 +127,18 @@ const onCardClick: NodeMouseHandler<CardNode> = (event, { id }) => {
 const onCardDoubleClick: NodeMouseHandler<CardNode> = (_, { id }) =>
   openDialog({ name: "edit", id });
 
+/** Where the pointer is, in map units. */
+function pointOn(pane: Element, { clientX, clientY }: { clientX: number; clientY: number }) {
+  const { visible, zoom } = useCamera.getState();
+  const { x, y } = pane.getBoundingClientRect();
+  return { x: visible.x + (clientX - x) / zoom, y: visible.y + (clientY - y) / zoom };
+}
+
 /** From afar a click zooms in. Up close, a double click adds a note there. */
 function onPaneClick(event: MouseEvent) {
-  const { visible, zoom, detail } = useCamera.getState();
-  const pane = event.currentTarget.getBoundingClientRect();
-  const x = visible.x + (event.clientX - pane.x) / zoom;
-  const y = visible.y + (event.clientY - pane.y) / zoom;
+  const { x, y } = pointOn(event.currentTarget, event);
   select([]);
-  if (detail === "far") lookAt({ x, y }, 0.8);
+  if (useCamera.getState().detail === "far") lookAt({ x, y }, 0.8);
   else if (event.detail === 2) {
     openDialog({ name: "add", kind: "note", position: [Math.round(x), Math.round(y)] });
   }

@@ -4,7 +4,7 @@ import { layoutOf, useCanvas } from "../state/canvas";
 import { LitBlocks } from "./Blocks";
 import { lookAt, useCamera } from "./camera";
 import { clamp, contains, grown, outline, type Rect } from "./geometry";
-import type { Layout } from "./layout";
+import { isBlank, type Layout } from "./layout";
 
 const SIZE = { width: 136, height: 100 };
 const LEAST_LENS = 6;
@@ -13,7 +13,7 @@ const LEAST_LENS = 6;
 export function Minimap() {
   const layout = useCanvas(layoutOf);
   const needed = useCamera(({ visible }) => !contains(visible, layout.bounds));
-  if (!needed || !layout.places.size) return null;
+  if (!needed || isBlank(layout)) return null;
   const area = grown(layout.bounds, 30);
   const steer = (event: PointerEvent) => {
     if (!event.buttons) return;
@@ -35,7 +35,6 @@ export function Minimap() {
 
 const Overview = memo(({ layout }: { layout: Layout }) => {
   const { x, y, width, height } = grown(layout.bounds, 30);
-  const placed = [...layout.cards.values()].filter((card) => card.node.position);
   return (
     <svg
       viewBox={`${x} ${y} ${width} ${height}`}
@@ -43,7 +42,7 @@ const Overview = memo(({ layout }: { layout: Layout }) => {
       role="img"
       aria-label={t("Minimap")}
     >
-      <path d={outline([...layout.frames, ...placed])} />
+      <path d={outline([...layout.frames, ...layout.placed])} />
       <LitBlocks layout={layout} />
     </svg>
   );

@@ -19,9 +19,9 @@ import { StateButtons } from "../panel/StateButtons";
 import { Verdict } from "../panel/Verdict";
 import { select, sessionId, treeOf, useCanvas } from "../state/canvas";
 import { inquire, openDialog } from "../state/dialogs";
-import { attach, focusComposer, previewDraft, useDraft } from "../state/draft";
+import { attach, previewDraft, useDraft } from "../state/draft";
 import { deleteNodes, editNodes, unlink } from "../state/edits";
-import { askFrom, read, reveal } from "../state/navigation";
+import { read, reveal, writeFrom } from "../state/navigation";
 import { usePreview } from "../state/preview";
 import { Button, IconButton } from "../ui/Button";
 import { parseTags } from "../ui/text";
@@ -66,7 +66,7 @@ export function SelectionBar() {
 
 function Why({ node }: { node: NodeBrief }) {
   const { context, past } = usePreview();
-  const trace = past && past !== "unrecorded" ? past.trace : undefined;
+  const trace = past ? past.trace : undefined;
   const item = useFetched(
     () => (trace ? null : api.why(sessionId(), node.id, previewDraft())),
     [node.id, context, trace],
@@ -104,14 +104,10 @@ function Links({ id }: { id: string }) {
 
 function OneActions({ node: { id, kind } }: { node: NodeBrief }) {
   const isFocus = useCanvas((canvas) => endOfTurn(treeOf(canvas), id) === canvas.focus);
-  const ask = () => {
-    askFrom(id);
-    focusComposer();
-  };
   return (
     <>
       {!isFocus && (
-        <Button icon={MessageSquarePlus} onClick={ask}>
+        <Button icon={MessageSquarePlus} onClick={() => writeFrom(id)}>
           {t("Ask from here")}
         </Button>
       )}

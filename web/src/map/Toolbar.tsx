@@ -15,11 +15,11 @@ import { api } from "../api/client";
 import { materials } from "../api/types";
 import { t } from "../i18n";
 import { roleName } from "../i18n/names";
-import { layoutOf, select, useCanvas } from "../state/canvas";
+import { layoutOf, useCanvas } from "../state/canvas";
 import { inquire, openDialog } from "../state/dialogs";
 import { tidy } from "../state/edits";
 import { redo, undo, useHistory } from "../state/history";
-import { reveal } from "../state/navigation";
+import { comeBackTo } from "../state/navigation";
 import { chooseFiles } from "../state/uploads";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
@@ -27,6 +27,7 @@ import { ROLE_ICONS } from "../ui/RoleIcon";
 import { bringIntoView, fitAll, useCamera, zoomBy } from "./camera";
 import { foldAll, unfoldAll } from "./folds";
 import { overlap } from "./geometry";
+import { isBlank } from "./layout";
 
 async function addToKnowledge() {
   const { items } = await api.knowledge();
@@ -35,6 +36,7 @@ async function addToKnowledge() {
     warning: t("Any conversation can read a knowledge base. This one will."),
     label: t("Name"),
     action: t("Choose files"),
+    required: true,
     options: items.map((base) => base.name),
     answer: chooseFiles,
   });
@@ -43,7 +45,6 @@ async function addToKnowledge() {
 export function Toolbar() {
   const { done, undone } = useHistory();
   const layout = useCanvas(layoutOf);
-  const anyPlaced = [...layout.cards.values()].some((card) => card.node.position);
   const anyFolded = layout.folds.length > 0;
   const refold = () => {
     if (anyFolded) unfoldAll();
@@ -72,7 +73,7 @@ export function Toolbar() {
       <Button icon={anyFolded ? ChevronsUpDown : ChevronsDownUp} onClick={refold}>
         {anyFolded ? t("Unfold all") : t("Fold all")}
       </Button>
-      <Button icon={LayoutGrid} disabled={!anyPlaced} onClick={tidy}>
+      <Button icon={LayoutGrid} disabled={!layout.placed.length} onClick={tidy}>
         {t("Tidy")}
       </Button>
     </div>
@@ -93,26 +94,22 @@ export function ZoomControls() {
 
 /** The viewport never moves by itself, so when the conversation is out of sight, this says so. */
 export function WayBack() {
-  const { places } = useCanvas(layoutOf);
+  const { places, cards, folds } = useCanvas(layoutOf);
   const focus = useCanvas((canvas) => canvas.focus);
-  const [first] = places.keys();
-  const id = places.has(focus) ? focus : first;
+  const [first = folds[0]?.hidden[0]?.id] = cards.keys();
+  const id = places.get(focus) ? focus : first;
   const place = id && places.get(id);
   const lost = useCamera(({ visible }) => place && visible.width > 0 && !overlap(visible, place));
   if (!id || !lost) return null;
-  const comeBack = () => {
-    reveal(id);
-    select([]);
-  };
   return (
-    <Button className="way-back floating" icon={LocateFixed} onClick={comeBack}>
+    <Button className="way-back floating" icon={LocateFixed} onClick={() => comeBackTo(id)}>
       {t("Show where I am")}
     </Button>
   );
 }
 
 export function EmptyMap() {
-  if (useCanvas((canvas) => layoutOf(canvas).places.size)) return null;
+  if (useCanvas((canvas) => !isBlank(layoutOf(canvas)))) return null;
   return (
     <div className="empty">
       <h2>{t("Your conversation will appear here")}</h2>

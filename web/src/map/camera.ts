@@ -15,7 +15,7 @@ import {
   right,
 } from "./geometry";
 
-export const MIN_ZOOM = 0.02;
+export const MIN_ZOOM = 0.005;
 export const MAX_ZOOM = 1.75;
 const READABLE_ZOOM = 0.64;
 const LEAST_OPENING_ZOOM = 0.55;
@@ -27,7 +27,7 @@ const OVERSCAN = 160;
 const STEP = 90;
 
 /** Cards with text, cards with headlines, or mere blocks. */
-export type Detail = "near" | "mid" | "far";
+type Detail = "near" | "mid" | "far";
 
 interface Camera {
   /** What is on screen, in map units. */
@@ -114,8 +114,9 @@ function framing(target: Rect, zoom: number, level: number): Viewport {
   return { x: INSET.side - left * zoom, y: INSET.top - top * zoom, zoom };
 }
 
-function moveTo(viewport: Viewport, glide = !matchMedia("(prefers-reduced-motion)").matches) {
-  flow?.setViewport(viewport, { duration: glide ? 240 : 0, interpolate: "linear" });
+function moveTo(viewport: Viewport, glide = true) {
+  const duration = glide && !matchMedia("(prefers-reduced-motion)").matches ? 240 : 0;
+  flow?.setViewport(viewport, { duration, interpolate: "linear" });
 }
 
 export function lookAt({ x, y }: { x: number; y: number }, zoom: number, glide?: boolean) {
@@ -132,10 +133,17 @@ export function bringIntoView(id: string) {
     moveTo(framing(place, legible ? zoom : 0.8, 0.5));
 }
 
-export function zoomBy(factor: number) {
-  const { visible, zoom } = useCamera.getState();
-  lookAt(centre(visible), clamp(zoom * factor, MIN_ZOOM, MAX_ZOOM));
+/** `point` stays where it is on the screen. */
+export function zoomAround(point: { x: number; y: number }, factor: number, glide = false) {
+  const { visible, zoom: before } = useCamera.getState();
+  const zoom = clamp(before * factor, MIN_ZOOM, MAX_ZOOM);
+  const x = (point.x - visible.x) * before - point.x * zoom;
+  const y = (point.y - visible.y) * before - point.y * zoom;
+  moveTo({ x, y, zoom }, glide);
 }
+
+export const zoomBy = (factor: number) =>
+  zoomAround(centre(useCamera.getState().visible), factor, true);
 
 export function fitAll() {
   const { bounds } = layoutOf(useCanvas.getState());

@@ -1,9 +1,7 @@
 /** Sorts a session's nodes into lanes: one for each topic on each branch. */
 
 import type { Edge, NodeBrief } from "../api/types";
-
-export const ROOT = "root";
-export const MATERIAL_LANE = "material";
+import { descentOf } from "./descent";
 
 export interface Lane {
   /** The id of its first message. */
@@ -15,57 +13,54 @@ export interface Lane {
   forks: Lane[];
 }
 
+/** Values by node id, held in an array by `seq`, which is far quicker to refill than a Map. */
+export class ByNode<Value> {
+  readonly bySeq: (Value | undefined)[];
+
+  constructor(private readonly nodes: Map<string, NodeBrief>) {
+    this.bySeq = new Array(nodes.size);
+  }
+
+  get = (id: string) => this.bySeq[this.nodes.get(id)?.seq ?? -1];
+}
+
 export interface Tree {
   nodes: Map<string, NodeBrief>;
   /** The lanes that open a topic, oldest first. */
   topics: Lane[];
   /** For a message its own lane, and for material that of the first message it is linked to. */
-  laneOf: Map<string, Lane>;
-  children: Map<string, NodeBrief[]>;
+  laneOf: ByNode<Lane>;
+  repliesTo: (id: string) => NodeBrief[];
+  /** Whether the first message is on the path to the second. */
+  leadsTo: (above: NodeBrief, below: NodeBrief) => boolean;
   /** Each piece of material, with the messages it is linked to. */
   material: Map<NodeBrief, string[]>;
   linked: Set<string>;
 }
 
-/**
- * At a fork, the reply that led to most carries on in the lane, so that a chat with many edits
- * stays one straight line. Only nodes older than `before` count, so open lanes never swap.
- */
-function heirsIn(nodes: Map<string, NodeBrief>, before: number): Map<string, NodeBrief> {
-  const sizes = new Map<string, number>();
-  const heirs = new Map<string, NodeBrief>();
-  const sizeOf = (id = ROOT) => sizes.get(id) ?? 0;
-  for (const node of [...nodes.values()].reverse()) {
-    if (!node.parent || node.seq >= before) continue;
-    sizes.set(node.parent, sizeOf(node.parent) + sizeOf(node.id) + 1);
-    // A named branch keeps its own lane.
-    if (node.title || node.shift) continue;
-    if (sizeOf(node.id) >= sizeOf(heirs.get(node.parent)?.id)) heirs.set(node.parent, node);
-  }
-  return heirs;
-}
-
 export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[], before: number): Tree {
+  const all = [...nodes.values()];
+  const messages = all.filter((node) => node.kind === "message");
+  const { parentOf, repliesTo, leadsTo, isHeir } = descentOf(messages, nodes, before);
+  const material = all.filter((node) => node.kind !== "message" && !node.deleted);
   const tree: Tree = {
     nodes,
     topics: [],
-    laneOf: new Map(),
-    children: new Map(),
-    material: new Map(),
+    laneOf: new ByNode(nodes),
+    repliesTo,
+    leadsTo,
+    material: new Map(material.map((node) => [node, []])),
     linked: new Set(edges.flatMap((edge) => [edge.source, edge.target])),
   };
-  const heirs = heirsIn(nodes, before);
   const lanesByTopic = new Map<string, Lane[]>();
-  for (const node of nodes.values()) {
-    if (node.kind !== "message") {
-      if (!node.deleted) tree.material.set(node, []);
-      continue;
-    }
-    const above = tree.laneOf.get(node.parent ?? ROOT);
+  for (const node of messages) {
+    const above = tree.laneOf.bySeq[parentOf(node)];
     const topic = node.shift?.topic ?? above?.topic ?? node.id;
-    const isHeir = (heirs.get(node.parent ?? ROOT) ?? node) === node;
-    const own = above && isHeir ? [above] : [];
-    let lane = laneToContinue(tree, node, topic === above?.topic ? own : lanesByTopic.get(topic));
+    const own = above && isHeir(node) ? [above] : [];
+    // A lane never mixes branches: it takes only a descendant of its last message.
+    let lane = (topic === above?.topic ? own : lanesByTopic.get(topic))?.find(({ messages }) =>
+      leadsTo(messages.at(-1) as NodeBrief, node),
+    );
     if (!lane) {
       lane = { id: node.id, topic, messages: [], forks: [] };
       lane.trunk = topic === above?.topic ? above : lanesByTopic.get(topic)?.[0];
@@ -73,8 +68,7 @@ export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[], before: 
       append(lanesByTopic, topic, lane);
     }
     lane.messages.push(node);
-    tree.laneOf.set(node.id, lane);
-    append(tree.children, node.parent ?? ROOT, node);
+    tree.laneOf.bySeq[node.seq] = lane;
   }
   for (const { source, target } of edges) {
     anchor(tree, source, target);
@@ -83,21 +77,11 @@ export function buildTree(nodes: Map<string, NodeBrief>, edges: Edge[], before: 
   return tree;
 }
 
-/** A lane never mixes branches: it takes only a descendant of its last message. */
-function laneToContinue({ nodes }: Tree, node: NodeBrief, lanes: Lane[] = []) {
-  return lanes.find(({ messages }) => {
-    const last = messages.at(-1) as NodeBrief;
-    let above = nodes.get(node.parent ?? ROOT);
-    while (above && above.seq > last.seq) above = nodes.get(above.parent ?? ROOT);
-    return above === last;
-  });
-}
-
-function anchor(tree: Tree, materialId: string, messageId: string) {
-  const anchors = tree.material.get(tree.nodes.get(materialId) as NodeBrief);
-  if (!anchors || tree.nodes.get(messageId)?.kind !== "message") return;
-  if (anchors.push(messageId) === 1)
-    tree.laneOf.set(materialId, tree.laneOf.get(messageId) as Lane);
+function anchor({ nodes, material, laneOf }: Tree, materialId: string, messageId: string) {
+  const node = nodes.get(materialId);
+  const anchors = node && material.get(node);
+  if (!anchors || nodes.get(messageId)?.kind !== "message") return;
+  if (anchors.push(messageId) === 1) laneOf.bySeq[node.seq] = laneOf.get(messageId);
 }
 
 export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value) {
@@ -116,21 +100,17 @@ export function withTrunks(lane?: Lane): Lane[] {
 }
 
 /** The newest message at or below `id`. */
-export function latestUnder({ children }: Tree, id: string): string {
-  const below = [...(children.get(id) ?? [])];
-  let latest: NodeBrief | undefined;
-  for (const node of below) {
-    if (!latest || node.seq > latest.seq) latest = node;
-    below.push(...(children.get(node.id) ?? []));
-  }
-  return latest?.id ?? id;
+export function latestUnder({ nodes, leadsTo, repliesTo }: Tree, id: string): string {
+  if (!repliesTo(id).length) return id;
+  const top = nodes.get(id);
+  const isBelow = (node: NodeBrief) => node.kind === "message" && (!top || leadsTo(top, node));
+  return [...nodes.values()].findLast(isBelow)?.id ?? id;
 }
 
 /** A question stands with its answer, and a tool call with what came of it. */
-export function endOfTurn({ children, nodes }: Tree, id: string): string {
+export function endOfTurn({ repliesTo, nodes }: Tree, id: string): string {
   for (let end = id; ; ) {
-    const replies = children.get(end)?.filter(({ role, deleted }) => role !== "user" && !deleted);
-    const next = replies?.at(-1);
+    const next = repliesTo(end).findLast(({ role, deleted }) => role !== "user" && !deleted);
     if (!next || nodes.get(end)?.role === "system") return end;
     end = next.id;
   }

@@ -17,7 +17,7 @@ import {
   overlap,
   type Rect,
 } from "./geometry";
-import { append, type Lane, MATERIAL_LANE, type Tree, withForks, withTrunks } from "./lanes";
+import { append, ByNode, type Lane, type Tree, withForks, withTrunks } from "./lanes";
 
 const ROW_GAP = 48;
 const HEADER = 30;
@@ -60,7 +60,9 @@ export interface Layout {
   frames: Frame[];
   folds: Fold[];
   /** Where each node is: its card, or the fold that hides it. */
-  places: Map<string, Card | Fold>;
+  places: ByNode<Card | Fold>;
+  /** The cards that the user has placed. */
+  placed: Card[];
   bounds: Rect;
 }
 
@@ -76,15 +78,23 @@ export function layOut(tree: Tree, folding: Folding): Layout {
       x += LANE_WIDTH + GUTTER;
     }
   });
-  const { cards, frames, folds, places } = sheet;
-  return { cards, frames, folds, places, bounds: around([...frames, ...sheet.placed]) };
+  const { cards, frames, folds, places, placed } = sheet;
+  return { cards, frames, folds, places, placed, bounds: around([...frames, ...placed]) };
+}
+
+export const isBlank = ({ cards, folds }: Layout) => !cards.size && !folds.length;
+
+export function cardsIn({ cards }: Layout, area: Rect): Card[] {
+  const found = [];
+  for (const card of cards.values()) if (overlap(area, card)) found.push(card);
+  return found;
 }
 
 class Sheet {
   readonly cards = new Map<string, Card>();
   readonly frames: Frame[] = [];
   readonly folds: Fold[] = [];
-  readonly places = new Map<string, Card | Fold>();
+  readonly places: ByNode<Card | Fold>;
   readonly placed: Card[] = [];
   readonly loose: NodeBrief[] = [];
   /** Material, by the message it is shown under. */
@@ -95,6 +105,7 @@ class Sheet {
     private readonly tree: Tree,
     private readonly folding: Folding,
   ) {
+    this.places = new ByNode(tree.nodes);
     const isShown = (id: string) => this.isOpen(tree.laneOf.get(id));
     for (const [node, anchors] of tree.material) {
       const anchor = anchors.find(isShown) ?? anchors[0];
@@ -119,7 +130,7 @@ class Sheet {
     if (!waiting.length) return;
     const top = this.startColumn(x, 0);
     for (const node of waiting) this.addCard({ node, ...this.slot(heightOf(node), REPLY_GAP) });
-    this.addFrame({ id: MATERIAL_LANE, topic: "", messages: [], forks: [] }, x, top, false);
+    this.addFrame({ id: "material", topic: "", messages: [], forks: [] }, x, top, false);
   }
 
   addLane(lane: Lane, x: number, rowTop: number): Frame {
@@ -129,7 +140,9 @@ class Sheet {
     const top = this.startColumn(x, y);
     const folded = this.folding.folded.has(lane.id);
     if (folded) {
-      const messages = withForks(lane).flatMap((each) => each.messages);
+      const messages = lane.messages.concat(
+        ...lane.forks.flatMap(withForks).map((each) => each.messages),
+      );
       this.addFold(lane, messages, true);
     } else {
       this.stack(lane);
@@ -156,12 +169,12 @@ class Sheet {
 
   private isPlain(node: NodeBrief) {
     const marked = node.position || node.state === "pinned" || node.tags?.length || node.shift;
-    const forks = (this.tree.children.get(node.id)?.length ?? 0) > 1;
+    const forks = this.tree.repliesTo(node.id).length > 1;
     return !marked && !forks && !this.tree.linked.has(node.id);
   }
 
   private addMessage(node: NodeBrief) {
-    const opensTurn = node.role === "user" && this.tree.laneOf.get(node.id)?.id !== node.id;
+    const opensTurn = node.role === "user" && this.tree.laneOf.bySeq[node.seq]?.id !== node.id;
     // A dragged message keeps its slot, so that moving it moves nothing else.
     const slot = this.slot(heightOf(node), opensTurn ? TURN_GAP : REPLY_GAP, node);
     if (!node.position) this.addCard({ node, ...slot });
@@ -174,17 +187,19 @@ class Sheet {
 
   private addCard(card: Card) {
     this.cards.set(card.node.id, card);
-    this.places.set(card.node.id, card);
+    this.places.bySeq[card.node.seq] = card;
     return card;
   }
 
   private addFold(lane: Lane, messages: NodeBrief[], whole: boolean) {
-    const material = messages.flatMap((node) => this.attached.get(node.id) ?? []);
+    const material = this.attached.size
+      ? messages.flatMap(({ id }) => this.attached.get(id) ?? [])
+      : [];
     const hidden = [...messages, ...material].filter((node) => !node.deleted);
     const slot = whole ? this.slot(FOLDED_LANE, 4) : this.slot(FOLDED_RUN, TURN_GAP);
     const fold = { lane, whole, hidden, ...slot };
     this.folds.push(fold);
-    for (const node of hidden) this.places.set(node.id, fold);
+    for (const node of hidden) this.places.bySeq[node.seq] = fold;
   }
 
   private addFrame(lane: Lane, x: number, y: number, folded: boolean) {

@@ -7,8 +7,8 @@ import type { NodeBrief } from "../api/types";
 import { layoutOf, select, useCanvas } from "../state/canvas";
 import { moveNodes } from "../state/edits";
 import { useCamera } from "./camera";
-import { centre, contains, overlap, type Rect } from "./geometry";
-import type { Card, Frame, Layout } from "./layout";
+import { centre, contains, type Rect } from "./geometry";
+import { type Card, cardsIn, type Frame, type Layout } from "./layout";
 
 export type CardNode = FlowNode<{ node: NodeBrief }, "card">;
 
@@ -16,17 +16,15 @@ export type CardNode = FlowNode<{ node: NodeBrief }, "card">;
 export const useDragged = create<{ cards: Map<string, Card> }>(() => ({ cards: new Map() }));
 
 export function useCards(): CardNode[] {
-  const { cards } = useCanvas(layoutOf);
+  const layout = useCanvas(layoutOf);
   const selected = useCanvas((canvas) => canvas.selected);
   const drawn = useCamera((camera) => (camera.detail === "far" ? null : camera.drawn));
   const dragged = useDragged((state) => state.cards);
-  const shown = useMemo(
-    () =>
-      [...cards.values()].filter(
-        (card) => (drawn && overlap(drawn, card)) || selected.has(card.node.id),
-      ),
-    [cards, drawn, selected],
-  );
+  const shown = useMemo(() => {
+    const chosen = [...selected].flatMap((id) => layout.cards.get(id) ?? []);
+    const cards = new Set([...(drawn ? cardsIn(layout, drawn) : []), ...chosen]);
+    return [...cards].sort((a, b) => a.node.seq - b.node.seq);
+  }, [layout, drawn, selected]);
   const previous = useRef(new Map<string, CardNode>());
   return useMemo(() => {
     const nodes = shown.map((card) => {

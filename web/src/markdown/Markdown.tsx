@@ -1,6 +1,7 @@
-import { Component, lazy, memo, type ReactNode, Suspense, useState } from "react";
+import { lazy, memo, Suspense, useState } from "react";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
+import { Guard } from "../ui/Guard";
 
 export interface MarkdownProps {
   text: string;
@@ -44,11 +45,4 @@ function Verbatim({ text }: { text: string }) {
       )}
     </>
   );
-}
-
-/** Text that the parser cannot take costs only its styling. */
-class Guard extends Component<{ fallback: ReactNode; children: ReactNode }> {
-  state = { failed: false };
-  static getDerivedStateFromError = () => ({ failed: true });
-  render = () => (this.state.failed ? this.props.fallback : this.props.children);
 }

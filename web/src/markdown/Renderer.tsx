@@ -26,11 +26,22 @@ const REHYPE: Options["rehypePlugins"] = [
 
 // Raw HTML is shown as text, and an image is only ever a link, so nothing here runs or loads.
 const COMPONENTS: Components = {
-  a: ({ href, children }) => (
-    <a href={href || undefined} target="_blank" rel="noreferrer noopener">
-      {children}
-    </a>
-  ),
+  a: ({ href, children }) => {
+    // The address's fragment names the session, so a footnote's mark is no link.
+    if (href?.startsWith("#")) return children;
+    // Nor does a relative address lead anywhere, and `f[0](x)` was never meant as one.
+    if (href && !/^\w+:/.test(href))
+      return (
+        <>
+          [{children}]({decodeURI(href)})
+        </>
+      );
+    return (
+      <a href={href || undefined} target="_blank" rel="noreferrer noopener">
+        {children}
+      </a>
+    );
+  },
   img: ({ src, alt }) => (
     <a href={src || undefined} title={src} target="_blank" rel="noreferrer noopener">
       <ImageOff /> {alt || t("Image")}
@@ -73,6 +84,7 @@ export default function Renderer({ text, citations = [], onCite }: MarkdownProps
     <ReactMarkdown
       remarkPlugins={[...(REMARK ?? []), [remarkCitations, citations]]}
       rehypePlugins={REHYPE}
+      remarkRehypeOptions={{ footnoteLabel: t("Footnotes"), footnoteBackContent: "" }}
       components={{ ...COMPONENTS, cite }}
     >
       {normaliseMaths(text)}

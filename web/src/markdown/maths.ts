@@ -1,4 +1,4 @@
-const CODE = /(```|~~~)[\s\S]*?(?:\1|$)|`[^`\n]*`/;
+const CODE = /(`{3,}|~{3,})[\s\S]*?(?:\1|$)|(``?).+?\2/;
 const DISPLAY = /\$\$(?<dollars>[\s\S]{1,4000}?)\$\$|\\\[(?<brackets>[\s\S]{1,4000}?)\\\]/;
 const PARENTHESES = /\\\((?<parentheses>.{1,1000}?)\\\)/;
 /** Not if a number runs straight into words, as a price does. */
@@ -7,15 +7,18 @@ const OPENING = /(?<![\\\w$])\$(?!\d[\d.,]*(?: [a-z]{2}|[\u3000-\uffef]))/;
 const INLINE = new RegExp(
   OPENING.source + /(?<inline>[^\s$](?:[^$`\n]{0,1000}[^\s$`\\])?)\$(?![\w$])/.source,
 );
+/** As in `x**2` and `a*b*c`, which Markdown would take for emphasis. */
+const OPERATOR = /(?<=[\w)])(?<stars>\*\*(?=\d)|\*(?=[\w(]))/;
 const PATTERN = new RegExp(
-  [CODE, DISPLAY, PARENTHESES, INLINE].map((pattern) => pattern.source).join("|"),
+  [CODE, DISPLAY, PARENTHESES, INLINE, OPERATOR].map((pattern) => pattern.source).join("|"),
   "g",
 );
 
 /** Rewrites every spelling of maths as `$$…$$`, the only one that the parser is told to accept. */
 export function normaliseMaths(text: string): string {
   return text.replace(PATTERN, (match: string, ...rest) => {
-    const { dollars, brackets, parentheses, inline } = rest.at(-1);
+    const { dollars, brackets, parentheses, inline, stars } = rest.at(-1);
+    if (stars) return stars.replaceAll("*", "\\*");
     const block: string | undefined = dollars ?? brackets;
     const formula: string | undefined = block ?? parentheses ?? inline;
     // An escaped `\[1\]` is a reference, not a formula.

@@ -21,7 +21,7 @@ const ROWS = 12;
 export function Inspector({ answer }: { answer?: string }) {
   const preview = usePreview();
   const [page, setPage] = useState<"pieces" | "request">("pieces");
-  const past = preview.past === "unrecorded" ? null : preview.past;
+  const { past } = preview;
   const prompt = answer ? past : preview.context;
   return (
     <div className="scroller inspector">
@@ -38,7 +38,7 @@ export function Inspector({ answer }: { answer?: string }) {
           {t("Back to the next message")}
         </Button>
       )}
-      {preview.past === "unrecorded" && (
+      {past === false && (
         <p className="callout">
           {t("This answer was imported or added by hand, so it has no prompt.")}
         </p>

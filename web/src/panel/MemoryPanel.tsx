@@ -1,12 +1,12 @@
 import { Ban, Check, History, LocateFixed, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
-import type { Memory, Schemas } from "../api/types";
+import type { Memory } from "../api/types";
 import { formatTime, type Phrase, t } from "../i18n";
 import { nameOf } from "../markdown/plain";
 import { refresh, sessionId, useCanvas } from "../state/canvas";
 import { inquire } from "../state/dialogs";
-
+import { acceptMemory, addMemory, correctMemory, rejectMemory } from "../state/memories";
 import { reveal } from "../state/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { useFetched } from "../ui/useFetched";
@@ -77,11 +77,9 @@ const add = (type: "task" | "fact") =>
     title: type === "task" ? t("Set the task") : t("Add a fact"),
     label: t("Text"),
     action: t("Save"),
-    answer: (text) => api.addMemory(sessionId(), { type, text }).then(refresh),
+    required: true,
+    answer: (text) => addMemory({ type, text }),
   });
-
-const change = ({ id, version }: Memory, edit: Schemas["MemoryEdit"]) =>
-  api.updateMemory(sessionId(), id, { ...edit, version }).then(refresh);
 
 function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
   const { status, text } = memory;
@@ -92,12 +90,13 @@ function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
       label: t("Text"),
       action: t("Save"),
       value: text,
-      answer: (edited) => change(memory, { text: edited }),
+      required: true,
+      answer: (edited) => correctMemory(memory, edited),
     });
   const forget = () =>
     inquire({
       title: t("Delete this memory?"),
-      warning: text,
+      warning: t("“{text}” will be erased for good.", { text }),
       action: t("Delete"),
       answer: () => api.deleteMemory(sessionId(), memory.id).then(refresh),
     });
@@ -125,18 +124,10 @@ function Entry({ memory, history }: { memory: Memory; history: Memory[] }) {
         )}
         <IconButton className="end" icon={Pencil} label={t("Edit")} onClick={edit} />
         {(status === "uncertain" || status === "rejected") && (
-          <IconButton
-            icon={Check}
-            label={t("Accept")}
-            onClick={() => change(memory, { status: "active" })}
-          />
+          <IconButton icon={Check} label={t("Accept")} onClick={() => acceptMemory(memory)} />
         )}
         {status !== "rejected" && (
-          <IconButton
-            icon={Ban}
-            label={t("Reject")}
-            onClick={() => change(memory, { status: "rejected" })}
-          />
+          <IconButton icon={Ban} label={t("Reject")} onClick={() => rejectMemory(memory)} />
         )}
         <IconButton icon={Trash2} label={t("Delete")} onClick={forget} />
       </footer>

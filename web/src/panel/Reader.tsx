@@ -10,6 +10,7 @@ import { openDialog } from "../state/dialogs";
 import { usePreview } from "../state/preview";
 import { Button } from "../ui/Button";
 import { RoleIcon } from "../ui/RoleIcon";
+import { splitAt } from "../ui/text";
 import { useFetched } from "../ui/useFetched";
 
 /** Around a marked passage this many characters are shown, so that a huge file opens at once. */
@@ -66,13 +67,17 @@ export function Reader({ session, node: id, spans, find }: Props) {
 }
 
 function firstMatch(text: string, words: string): Span[] {
-  const index = text.toLowerCase().indexOf(words.toLowerCase());
-  const start = Array.from(text.slice(0, index)).length;
-  return index < 0 ? [] : [[start, start + Array.from(words).length]];
+  const [before, match] = splitAt(words, text);
+  const start = Array.from(before).length;
+  return match ? [[start, start + Array.from(match).length]] : [];
 }
 
-const fenced = ({ title, content }: Node) =>
-  `~~~~~~${title?.match(/\.(\w+)$/)?.[1] ?? ""}\n${content}\n~~~~~~`;
+/** The fence is longer than any in the code, which therefore cannot close it. */
+function fenced({ title, content }: Node) {
+  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${title?.match(/\.(\w+)$/)?.[1] ?? ""}\n${content}\n${fence}`;
+}
 
 /** How much of this node the next message would carry, and which parts. */
 function Coverage({ id, length }: { id: string; length: number }) {

@@ -34,14 +34,12 @@ export function Dialogs() {
   }
 }
 
-function QuestionDialog({ title, action, label, value = "", options, warning, answer }: Question) {
+function QuestionDialog({ title, action, label, value = "", warning, answer, ...field }: Question) {
   const [text, setText] = useState(value);
   return (
     <FormModal title={title} action={action} submit={() => answer(text.trim())}>
       {warning && <p>{warning}</p>}
-      {label && (
-        <Field data-first label={label} value={text} options={options} onChange={setText} />
-      )}
+      {label && <Field data-first label={label} value={text} onChange={setText} {...field} />}
     </FormModal>
   );
 }

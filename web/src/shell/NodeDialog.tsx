@@ -6,6 +6,7 @@ import { roleName } from "../i18n/names";
 import { CARD_WIDTH } from "../map/geometry";
 import { anchorIn, laneUnder } from "../map/useCards";
 import { layoutOf, select, sessionId, useCanvas } from "../state/canvas";
+import { closeDialog } from "../state/dialogs";
 import { addNode, editNode } from "../state/edits";
 import { reveal } from "../state/navigation";
 import { notify } from "../state/notices";
@@ -30,7 +31,14 @@ export function AddDialog({ kind, position }: { kind: Material; position?: [numb
 }
 
 export function EditDialog({ id }: { id: string }) {
-  const node = useFetched(() => api.node(sessionId(), id), [id]);
+  const node = useFetched(
+    () =>
+      api.node(sessionId(), id).catch((error) => {
+        closeDialog();
+        throw error;
+      }),
+    [id],
+  );
   if (!node) return null;
   // Text that did not change is not sent, so that adding a tag makes no answer stale.
   const save = ({ content, ...rest }: Text) =>

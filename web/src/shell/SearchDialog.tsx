@@ -12,7 +12,7 @@ import { titleOf, useSessions } from "../state/sessions";
 import { step } from "../ui/Menu";
 import { Modal } from "../ui/Modal";
 import { Tabs } from "../ui/Tabs";
-import { isEnter } from "../ui/text";
+import { isEnter, splitAt } from "../ui/text";
 import { useFetched, useSettled } from "../ui/useFetched";
 
 async function open({ session, node }: Hit, find: string) {
@@ -21,6 +21,7 @@ async function open({ session, node }: Hit, find: string) {
     history.pushState(null, "", `#${session}`);
     await openCanvas(session);
   }
+  if (session !== sessionId()) return;
   goTo(node);
   if (useCanvas.getState().nodes.get(node)?.kind !== "message")
     show({ tab: "reader", session, node, find });
@@ -29,12 +30,16 @@ async function open({ session, node }: Hit, find: string) {
 export function SearchDialog() {
   const [typed, setTyped] = useState("");
   const [scope, setScope] = useState<"here" | "all">(sessionId() ? "here" : "all");
-  const query = useSettled(typed.trim(), 120);
-  const found = useFetched(() => {
-    if (!query) return null;
-    return scope === "here" ? api.search(sessionId(), query) : api.searchAll(query);
-  }, [query, scope]);
-  const hits = query ? found?.items : undefined;
+  const query = useSettled(typed.trim(), 80);
+  const find = async (words: string) =>
+    (await (scope === "here" ? api.search(sessionId(), words) : api.searchAll(words))).items;
+  const found = useFetched(() => (query ? find(query) : null), [query, scope]);
+  const hits = query ? found : undefined;
+  // The list may still be that of the words typed before.
+  const openFirst = async (words: string) => {
+    const [first] = await find(words);
+    if (first) await open(first, words);
+  };
   return (
     <Modal wide title={t("Search")}>
       <search onKeyDown={step}>
@@ -43,17 +48,18 @@ export function SearchDialog() {
           type="search"
           aria-label={t("Search")}
           placeholder={t("Words from any branch, note or document")}
+          maxLength={1000}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
-          onKeyDown={(event) => isEnter(event) && hits?.[0] && open(hits[0], query)}
+          onKeyDown={(event) => isEnter(event) && openFirst(typed.trim())}
         />
         {hits?.length === 0 && <p className="hint">{t("Nothing matches.")}</p>}
         <ul className="hits" aria-label={t("Results")}>
           {hits?.map((hit) => (
-            <li key={hit.node}>
+            <li key={hit.session + hit.node}>
               <button type="button" onClick={() => open(hit, query)}>
                 <Whereabouts hit={hit} />
-                <Snippet text={plain(hit.snippet)} query={query} />
+                <Snippet text={hit.snippet} query={query} />
               </button>
             </li>
           ))}
@@ -82,14 +88,12 @@ function Whereabouts({ hit }: { hit: Hit }) {
 }
 
 function Snippet({ text, query }: { text: string; query: string }) {
-  const start = text.toLowerCase().indexOf(query.toLowerCase());
-  if (start < 0) return <span>{text}</span>;
-  const end = start + query.length;
+  const [before, match, after] = splitAt(query, plain(text));
   return (
     <span>
-      {text.slice(0, start)}
-      <mark>{text.slice(start, end)}</mark>
-      {text.slice(end)}
+      {before}
+      <mark>{match}</mark>
+      {after}
     </span>
   );
 }

@@ -51,6 +51,7 @@ function actionFor(event: KeyboardEvent, target: HTMLElement): (() => unknown) |
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const search = () => openDialog({ name: "search" });
   const withCommand = event.ctrlKey || event.metaKey;
+  if (useCanvas.getState().opening) return;
   if (useDialog.getState().dialog || target.closest("[popover]") || event.altKey) return;
   if (withCommand && key === "k") return search;
   if (key === "Escape" && target.closest(".panel, .sidebar")) return () => target.blur();

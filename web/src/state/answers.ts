@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import { api } from "../api/client";
 import { generationEvents } from "../api/streams";
-import type { Draft, Generation, NodeBrief } from "../api/types";
-import { ROOT } from "../map/lanes";
+import { type Draft, type Generation, type NodeBrief, ROOT } from "../api/types";
 import { refresh, sessionId, setFocus, show, useCanvas } from "./canvas";
+import { loadContent } from "./contents";
 import { openDialog } from "./dialogs";
 import { currentDraft, useDraft } from "./draft";
 import { messageOf, notify } from "./notices";
@@ -41,7 +41,9 @@ async function watch(session: string, { id, question }: Generation) {
         if (focus !== question) notify({ text: event.message, failed: true });
         return update({ id, text: "", error: event.message });
       }
-      if (event.node && focus === question && nodes.has(event.node)) setFocus(event.node);
+      if (!event.node || !nodes.has(event.node)) continue;
+      if (focus === question) setFocus(event.node);
+      await loadContent(event.node);
     }
     update();
   } catch (error) {
@@ -58,20 +60,27 @@ export function followAnswers() {
   });
 }
 
-/** False if there is no model yet, in which case the user is asked to choose one. */
+/** False if nothing was asked: a request is on its way, or the user must first choose a model. */
 async function begin(request: (session: string) => Promise<Generation>): Promise<boolean> {
+  if (useDraft.getState().sending) return false;
   if (useSessions.getState().settings?.ready === false) {
     openDialog({ name: "settings" });
     return false;
   }
   const session = sessionId();
-  const generation = await request(session);
-  await refresh();
-  if (session !== sessionId()) return true;
-  watch(session, generation);
-  setFocus(generation.question);
-  show({ tab: "thread" });
-  return true;
+  useDraft.setState({ sending: true });
+  try {
+    const generation = await request(session);
+    // The question is stored by now, so a failure here must not have it asked again.
+    await refresh().catch(() => {});
+    if (session !== sessionId()) return true;
+    watch(session, generation);
+    if (useCanvas.getState().nodes.has(generation.question)) setFocus(generation.question);
+    show({ tab: "thread" });
+    return true;
+  } finally {
+    useDraft.setState({ sending: false });
+  }
 }
 
 const ask = (draft: Draft) => begin((session) => api.ask(session, draft));
@@ -81,14 +90,16 @@ export async function send() {
   const session = sessionId();
   const draft = currentDraft();
   const { text, links, topic } = useDraft.getState();
-  useDraft.setState({ text: "", links: [], topic: null, sending: true });
+  useDraft.setState({ text: "", links: [], topic: null });
   let sent = false;
   try {
     sent = await ask(draft);
   } finally {
-    useDraft.setState({ sending: false });
-    if (!sent && session !== sessionId()) sessionStorage.setItem(session, text);
-    else if (!sent) useDraft.setState((since) => ({ text: text + since.text, links, topic }));
+    if (!sent) {
+      const restored = text + (sessionStorage.getItem(session) ?? "");
+      if (session === sessionId()) useDraft.setState({ text: restored, links, topic });
+      else sessionStorage.setItem(session, restored);
+    }
   }
 }
 

@@ -1,13 +1,21 @@
 import { create } from "zustand";
 import { ApiError, api } from "../api/client";
-import type { Changes, Edge, Generation, NodeBrief, Session, Span } from "../api/types";
+import {
+  type Changes,
+  type Edge,
+  type Generation,
+  type NodeBrief,
+  ROOT,
+  type Session,
+  type Span,
+} from "../api/types";
 import { initialFolds } from "../map/folds";
-import { buildTree, latestUnder, ROOT } from "../map/lanes";
+import { buildTree, latestUnder } from "../map/lanes";
 import { type Folding, layOut } from "../map/layout";
 import { coalesced, memoized, unlessSame } from "./helpers";
 
 /** What the side panel shows. */
-export type View =
+type View =
   | { tab: "thread" | "memory" }
   | { tab: "prompt"; answer?: string }
   | { tab: "reader"; session: string; node: string; spans?: Span[]; find?: string };
@@ -25,6 +33,8 @@ export interface Canvas {
   /** The `seq` that followed the last node when the session was opened. */
   openedAt: number;
   view: View;
+  /** The session on its way. Until it is here, nothing can be done to the one still shown. */
+  opening: string | null;
 }
 
 const blank = (): Canvas => ({
@@ -38,6 +48,7 @@ const blank = (): Canvas => ({
   folding: { folded: new Set(), expanded: new Set(), before: 0, columns: 1 },
   openedAt: 0,
   view: { tab: "thread" },
+  opening: null,
 });
 
 export const useCanvas = create<Canvas>(blank);
@@ -59,22 +70,31 @@ export const show = (view: View) => useCanvas.setState({ view });
 export const setFocus = (focus: string) => useCanvas.setState({ focus });
 export const select = (ids: Iterable<string>) => useCanvas.setState({ selected: new Set(ids) });
 
-let wanted = "";
+export const onSessionChange = (listener: (canvas: Canvas) => void) =>
+  useCanvas.subscribe((canvas, before) => {
+    if (canvas.session?.id !== before.session?.id) listener(canvas);
+  });
+
+/** An address that names nothing leads to the latest session. */
+const leave = () => location.replace("#");
 
 export async function openCanvas(id: string) {
-  wanted = id;
-  const changes = await api.changes(id, 0);
-  if (wanted !== id) return;
+  useCanvas.setState({ opening: id });
+  const isWanted = () => useCanvas.getState().opening === id;
+  const changes = await api.changes(id, 0).catch((error) => {
+    if (!isWanted()) return;
+    closeCanvas();
+    if (!ApiError.is(error, 404)) throw error;
+    leave();
+  });
+  if (!changes || !isWanted()) return;
   const openedAt = changes.nodes.reduce((next, node) => Math.max(next, node.seq + 1), 0);
   const canvas = merged({ ...blank(), openedAt }, changes);
   const focus = changes.generations[0]?.question ?? changes.session.head ?? ROOT;
   useCanvas.setState({ ...canvas, focus, folding: initialFolds(treeOf(canvas), focus, openedAt) });
 }
 
-export function closeCanvas() {
-  wanted = "";
-  useCanvas.setState(blank());
-}
+export const closeCanvas = () => useCanvas.setState(blank());
 
 /** Fetches whatever has changed in the open session, whoever changed it. */
 export const refresh = coalesced(async () => {
@@ -82,8 +102,9 @@ export const refresh = coalesced(async () => {
   if (!session) return;
   const changes = await api.changes(session.id, session.version).catch(ApiError.ignore(404));
   const before = useCanvas.getState();
-  if (!changes || before.session !== session) return;
-  const atTip = !treeOf(before).children.has(before.focus);
+  if (before.session !== session || before.opening) return;
+  if (!changes) return leave();
+  const atTip = !treeOf(before).repliesTo(before.focus).length;
   const after = merged(before, changes);
   const selected = [...after.selected].filter((id) => !after.nodes.get(id)?.deleted);
   useCanvas.setState({
@@ -109,6 +130,6 @@ function merged(canvas: Canvas, changes: Changes): Canvas {
 export function withNodes(known: Canvas["nodes"], changed: NodeBrief[]) {
   if (!changed.length) return known;
   const nodes = new Map(known);
-  for (const node of changed.toSorted((a, b) => a.seq - b.seq)) nodes.set(node.id, node);
+  for (const node of changed) nodes.set(node.id, node);
   return nodes;
 }

@@ -7,12 +7,13 @@ export interface Question {
   /** With a label the dialog asks for a line of text; without, only for consent. */
   label?: string;
   value?: string;
+  required?: boolean;
   options?: string[];
   warning?: string;
   answer: (value: string) => unknown;
 }
 
-export type Dialog =
+type Dialog =
   | { name: "settings" | "search" | "help" }
   | { name: "question"; question: Question }
   | { name: "add"; kind: Material; position?: [number, number] }

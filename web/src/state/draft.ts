@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { api } from "../api/client";
 import type { Draft } from "../api/types";
-import { type Canvas, useCanvas } from "./canvas";
+import { type Canvas, onSessionChange, sessionId, useCanvas } from "./canvas";
 import { usePrefs } from "./prefs";
 
 /** What an example session suggests trying, from the metadata of its first note. */
@@ -54,29 +54,24 @@ export function attach(ids: string[]) {
 }
 
 export function setBudget(budget: number | undefined) {
-  const id = useCanvas.getState().session?.id ?? "";
   useDraft.setState({ budget });
-  usePrefs.setState(({ budgets }) => ({ budgets: { ...budgets, [id]: budget } }));
+  usePrefs.setState(({ budgets }) => ({ budgets: { ...budgets, [sessionId()]: budget } }));
 }
 
 /** Each session keeps its unsent text for as long as the tab lives, through reloads too. */
 export function followSession() {
-  useCanvas.subscribe((canvas, before) => {
-    const id = canvas.session?.id;
-    if (!id || id === before.session?.id) return;
-    const text = sessionStorage.getItem(id) ?? "";
-    useDraft.setState({ ...blank, text, budget: usePrefs.getState().budgets[id] });
+  onSessionChange((canvas) => {
+    const text = sessionStorage.getItem(sessionId()) ?? "";
+    useDraft.setState({ ...blank, text, budget: usePrefs.getState().budgets[sessionId()] });
     loadTour(canvas);
   });
-  useDraft.subscribe(({ text }) => {
-    sessionStorage.setItem(useCanvas.getState().session?.id ?? "", text);
-  });
+  useDraft.subscribe(({ text }) => sessionStorage.setItem(sessionId(), text));
 }
 
 async function loadTour({ session, nodes }: Canvas) {
   const [first] = nodes.values();
   if (!first || first.deleted || !session?.name.startsWith("example-")) return;
   const { metadata } = await api.node(session.id, first.id);
-  if (useCanvas.getState().session?.id !== session.id) return;
+  if (sessionId() !== session.id) return;
   useDraft.setState({ tour: (metadata.tour as Tour | undefined) ?? null });
 }

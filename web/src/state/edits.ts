@@ -3,9 +3,9 @@
 import { api } from "../api/client";
 import type { Edge, NewNode, Node, NodeBrief, Placement, Removed } from "../api/types";
 import { t } from "../i18n";
-import { sessionId, treeOf, useCanvas, withNodes } from "./canvas";
-import { perform, reversed, type Step, together, undo } from "./history";
-import { notify } from "./notices";
+import { select, sessionId, treeOf, useCanvas, withNodes } from "./canvas";
+import { perform, reversed, type Step, together, undo, useHistory } from "./history";
+import { dismiss, notify } from "./notices";
 
 const briefs = (ids: Iterable<string>) =>
   [...ids].flatMap((id) => useCanvas.getState().nodes.get(id) ?? []);
@@ -16,22 +16,23 @@ function removal(session: string, id: string): Step {
     apply: async () => {
       removed = await api.deleteNode(session, id);
     },
-    revert: () => api.restoreNode(session, removed),
+    // If someone else deleted it first, what came back is only a tombstone.
+    revert: async () => removed.node.deleted || api.restoreNode(session, removed),
   };
 }
 
 /** Returns the new node's id. Redo restores that same node, so later steps still find it. */
 export async function addNode(node: NewNode): Promise<string> {
   const session = sessionId();
-  const { id } = await api.addNode(session, node);
-  const step = reversed(removal(session, id));
-  let undone = false;
+  let id = "";
+  let made: Step | undefined;
   await perform({
-    apply: async () => undone && step.apply(),
-    revert: () => {
-      undone = true;
-      return step.revert();
+    apply: async () => {
+      if (made) return made.apply();
+      ({ id } = await api.addNode(session, node));
+      made = reversed(removal(session, id));
     },
+    revert: async () => made?.revert(),
   });
   return id;
 }
@@ -39,10 +40,19 @@ export async function addNode(node: NewNode): Promise<string> {
 export async function deleteNodes(ids: Iterable<string>) {
   const steps = briefs(ids).map(({ id }) => removal(sessionId(), id));
   if (!steps.length) return;
-  await perform(together(steps));
-  notify({
+  select([]);
+  const step = together(steps);
+  await perform(step);
+  if (useHistory.getState().done.at(-1) !== step) return;
+  const notice = {
     text: t("Deleted {n} node|Deleted {n} nodes", { n: steps.length }),
     action: { label: t("Undo"), run: undo },
+  };
+  notify(notice);
+  // After any other step, its button would undo that one.
+  const stopWatching = useHistory.subscribe(() => {
+    dismiss(notice);
+    stopWatching();
   });
 }
 

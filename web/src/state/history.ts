@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { refresh, useCanvas } from "./canvas";
+import { onSessionChange, refresh, sessionId } from "./canvas";
 
 /** A change, holding all that is needed to take it back: the server keeps nothing deleted. */
 export interface Step {
@@ -9,39 +9,43 @@ export interface Step {
 
 const DEPTH = 200;
 
-export const useHistory = create<{ done: Step[]; undone: Step[] }>(() => ({
-  done: [],
-  undone: [],
-}));
+const blank = (): Record<"done" | "undone", Step[]> => ({ done: [], undone: [] });
 
-useCanvas.subscribe((canvas, before) => {
-  if (canvas.session?.id !== before.session?.id) useHistory.setState({ done: [], undone: [] });
-});
+export const useHistory = create(blank);
+
+onSessionChange(() => useHistory.setState(blank()));
 
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Steps run in the order asked for, however fast the keys are pressed. */
-function inTurn(work: () => Promise<void>): Promise<void> {
-  const turn = queue.then(work).finally(refresh);
+async function inTurn(work: (isOpen: () => boolean) => Promise<void>): Promise<void> {
+  const session = sessionId();
+  const turn = queue.then(() => work(() => session === sessionId())).finally(refresh);
   queue = turn.catch(() => {});
-  return turn;
+  await turn; // The queue has silenced its failure, which must still reach the user.
 }
 
+/** A step that ends after its session was left is not kept: undo there would change it unseen. */
 export const perform = (step: Step) =>
-  inTurn(async () => {
+  inTurn(async (isOpen) => {
     await step.apply();
+    if (!isOpen()) return;
     useHistory.setState(({ done }) => ({ done: [...done, step].slice(-DEPTH), undone: [] }));
   });
 
-/** A step that fails, because someone else has since changed its node, is let go. */
+/** A step that is refused, because someone else has since changed its node, is let go. */
 const replay = (from: "done" | "undone", to: "done" | "undone", way: keyof Step) =>
-  inTurn(async () => {
-    const steps = useHistory.getState()[from];
-    const step = steps.at(-1);
-    if (!step) return;
-    useHistory.setState({ [from]: steps.slice(0, -1) });
-    await step[way]();
-    useHistory.setState((history) => ({ [to]: [...history[to], step] }));
+  inTurn(async (isOpen) => {
+    const step = useHistory.getState()[from].at(-1);
+    if (!step || !isOpen()) return;
+    const take = () => useHistory.setState((now) => ({ [from]: now[from].slice(0, -1) }));
+    await step[way]().catch((error) => {
+      if (error.status >= 400 && error.status < 500 && isOpen()) take();
+      throw error;
+    });
+    if (!isOpen()) return;
+    take();
+    useHistory.setState((now) => ({ [to]: [...now[to], step] }));
   });
 
 export const undo = () => replay("done", "undone", "revert");
@@ -49,11 +53,19 @@ export const redo = () => replay("undone", "done", "apply");
 
 export const reversed = ({ apply, revert }: Step): Step => ({ apply: revert, revert: apply });
 
+/** All or nothing, each way: half a deletion with no step to undo it would be text lost. */
 export const together = (steps: Step[]): Step => ({
-  apply: async () => {
-    for (const step of steps) await step.apply();
-  },
-  revert: async () => {
-    for (const step of steps.toReversed()) await step.revert();
-  },
+  apply: () => applyAll(steps),
+  revert: () => applyAll(steps.toReversed().map(reversed)),
 });
+
+async function applyAll(steps: Step[]) {
+  for (const [index, step] of steps.entries()) {
+    try {
+      await step.apply();
+    } catch (error) {
+      for (const applied of steps.slice(0, index).reverse()) await applied.revert();
+      throw error;
+    }
+  }
+}

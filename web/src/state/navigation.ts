@@ -1,19 +1,24 @@
 /** Ways of getting to a node, from the map and from everything that points at one. */
 
-import type { Span, TraceItem } from "../api/types";
+import { ROOT, type Span, type TraceItem } from "../api/types";
 import { bringIntoView } from "../map/camera";
 import { unfoldTo } from "../map/folds";
-import { endOfTurn, latestUnder, ROOT } from "../map/lanes";
+import { endOfTurn, latestUnder } from "../map/lanes";
 import { select, sessionId, setFocus, show, treeOf, useCanvas } from "./canvas";
-import { attach, useDraft } from "./draft";
+import { attach, focusComposer, useDraft } from "./draft";
 
 /** Ends the thread at this message's turn. From material, a new thread starts with it linked. */
-export function askFrom(id: string) {
+function askFrom(id: string) {
   const canvas = useCanvas.getState();
   const isMessage = canvas.nodes.get(id)?.kind === "message";
   setFocus(isMessage ? endOfTurn(treeOf(canvas), id) : ROOT);
   if (!isMessage) attach([id]);
   if (canvas.view.tab === "reader") show({ tab: "thread" });
+}
+
+export function writeFrom(id: string) {
+  askFrom(id);
+  focusComposer();
 }
 
 /**
@@ -45,7 +50,7 @@ export function reveal(id: string) {
   const canvas = useCanvas.getState();
   if (!canvas.nodes.has(id)) return;
   useCanvas.setState({ folding: unfoldTo(canvas, id) });
-  select([id]);
+  select(canvas.nodes.get(id)?.deleted ? [] : [id]);
   bringIntoView(id);
 }
 
@@ -59,8 +64,13 @@ export function followBranch(id: string) {
   setFocus(latestUnder(treeOf(useCanvas.getState()), id));
 }
 
+/** Shows a node without selecting it. */
+export function comeBackTo(id: string) {
+  reveal(id);
+  select([]);
+}
+
 export function goToLatest() {
   followBranch(ROOT);
-  reveal(useCanvas.getState().focus);
-  select([]);
+  comeBackTo(useCanvas.getState().focus);
 }

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 
-export interface Notice {
+interface Notice {
   text: string;
   failed?: boolean;
   action?: { label: string; run: () => void };

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { ApiError, api } from "../api/client";
 import type { Context, Layer, Prompt, Trace } from "../api/types";
-import { sessionId, useCanvas } from "./canvas";
+import { onSessionChange, sessionId, useCanvas } from "./canvas";
 import { previewDraft, useDraft } from "./draft";
 import { coalesced, memoized } from "./helpers";
 import { messageOf } from "./notices";
@@ -16,8 +16,8 @@ interface Preview {
   /** The same draft at the usual budget, while a smaller one is chosen. */
   usual: Trace | null;
   error: string | null;
-  /** What the answer under inspection was sent. */
-  past: Prompt | "unrecorded" | null;
+  /** What the answer under inspection was sent, or false if no prompt was recorded. */
+  past: Prompt | false | null;
 }
 
 const blank: Preview = { context: null, usual: null, error: null, past: null };
@@ -39,7 +39,7 @@ const lights = memoized((trace: Trace | undefined, usual: Trace | null) => {
 
 /** The colour of each node that is sent, or that the smaller budget has pushed out. */
 export const lightsOf = ({ context, usual, past }: Preview) =>
-  past && past !== "unrecorded" ? lights(past.trace, null) : lights(context?.trace, usual);
+  past ? lights(past.trace, null) : lights(context?.trace, usual);
 
 const dropped = memoized((trace: Trace | undefined, usual: Trace | null) => {
   const kept = new Set(trace?.items.filter((item) => item.included).map((item) => item.node));
@@ -49,14 +49,11 @@ const dropped = memoized((trace: Trace | undefined, usual: Trace | null) => {
 /** What the usual budget would send and the chosen one would not. */
 export const droppedOf = ({ context, usual }: Preview) => dropped(context?.trace, usual);
 
-export const usualBudget = () =>
-  useDraft.getState().tour?.budget ?? useSessions.getState().settings?.budget;
-
 const assemble = coalesced(async () => {
   const session = sessionId();
   if (!session) return;
   const draft = previewDraft();
-  const budget = usualBudget();
+  const budget = useDraft.getState().tour?.budget ?? useSessions.getState().settings?.budget;
   const lowered = draft.budget && budget && draft.budget < budget;
   const outcome = await Promise.all([
     api.context(session, draft),
@@ -73,7 +70,7 @@ const inspectedAnswer = ({ view } = useCanvas.getState()) =>
 
 async function fetchPast(answer: string) {
   const prompt = await api.prompt(sessionId(), answer).catch(ApiError.ignore(404));
-  if (inspectedAnswer() === answer) usePreview.setState({ past: prompt ?? "unrecorded" });
+  if (inspectedAnswer() === answer) usePreview.setState({ past: prompt ?? false });
 }
 
 /** Keeps the preview in step with the draft, the focus and the session. */
@@ -85,9 +82,9 @@ export function followDraft() {
   };
   useDraft.subscribe(soon);
   useSessions.subscribe((state, before) => state.settings !== before.settings && soon());
+  onSessionChange(() => usePreview.setState(blank));
   useCanvas.subscribe((canvas, before) => {
     const written = canvas.session?.version !== before.session?.version;
-    if (canvas.session?.id !== before.session?.id) usePreview.setState(blank);
     if (written || canvas.focus !== before.focus) soon();
     const answer = inspectedAnswer(canvas);
     const turned = answer !== inspectedAnswer(before);

@@ -68,6 +68,5 @@ export async function updateSessions(ids: string[], patch: Schemas["SessionEdit"
 
 export async function deleteSession(id: string) {
   await api.deleteSession(id);
-  await listSessions();
-  if (sessionInAddress() === id) goToSession("");
+  await Promise.all([listSessions(), refresh()]);
 }

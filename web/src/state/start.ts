@@ -23,21 +23,22 @@ export async function start() {
   followSession();
   followDraft();
   followAnswers();
-  const [settings] = await Promise.all([api.settings(), route(), listSessions()]);
-  useSessions.setState({ settings });
+  // What was written while a session was on its way has been announced already.
+  useCanvas.subscribe(({ opening }, before) => before.opening && !opening && refresh());
+  route();
+  listSessions();
+  useSessions.setState({ settings: await api.settings() });
   followChanges(onChange, (offline) => useSessions.setState({ offline }));
 }
 
 async function route() {
-  const id = sessionInAddress() || (await firstSession());
-  if (!id) return closeCanvas();
-  history.replaceState(null, "", `#${id}`);
-  try {
-    await openCanvas(id);
-  } catch (error) {
-    if (!ApiError.is(error, 404)) throw error;
-    location.replace("#");
+  if (!sessionInAddress()) {
+    const first = await firstSession();
+    if (sessionInAddress()) return;
+    if (!first) return closeCanvas();
+    history.replaceState(null, "", `#${first}`);
   }
+  await openCanvas(sessionInAddress());
 }
 
 /** The latest session; if that is an example, the one in the reader's language. */
@@ -54,10 +55,10 @@ const relist = coalesced(async () => {
 });
 
 function onChange(change: Change) {
-  const open = useCanvas.getState().session;
+  const { session, opening } = useCanvas.getState();
   relist();
-  if (change.type === "ready") refresh();
-  else if (!open || change.id !== open.id) return;
-  else if (change.type === "deleted") location.replace("#");
-  else if (change.version !== open.version) refresh();
+  if (!session && !opening) route();
+  else if (change.type === "ready") refresh();
+  else if (change.id !== session?.id) return;
+  else if (change.type === "deleted" || change.version !== session.version) refresh();
 }

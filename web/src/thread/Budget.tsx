@@ -4,7 +4,7 @@ import { formatNumber, t } from "../i18n";
 import { layerName, layers } from "../i18n/names";
 import { show } from "../state/canvas";
 import { setBudget, useDraft } from "../state/draft";
-import { droppedOf, usePreview, usualBudget } from "../state/preview";
+import { droppedOf, usePreview } from "../state/preview";
 import { useSessions } from "../state/sessions";
 import { IconButton } from "../ui/Button";
 
@@ -78,8 +78,9 @@ export function BudgetSlider() {
   const chosen = useDraft((draft) => draft.budget);
   const toured = useDraft((draft) => draft.tour?.budget);
   const standard = useSessions((state) => state.settings?.budget);
-  const budget = chosen ?? toured ?? standard ?? 0;
-  const choose = (value?: number) => setBudget(value === usualBudget() ? undefined : value);
+  const usual = toured ?? standard ?? 0;
+  const budget = chosen ?? usual;
+  const choose = (value?: number) => setBudget(value === usual ? undefined : value);
   return (
     <div className="slider">
       <label htmlFor="budget">{t("Budget")}</label>

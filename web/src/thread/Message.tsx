@@ -1,18 +1,20 @@
-import { memo, useState } from "react";
+import { memo } from "react";
 import type { Node, NodeBrief } from "../api/types";
 import { formatTime, t } from "../i18n";
 import { roleName } from "../i18n/names";
 import { Markdown } from "../markdown/Markdown";
+import { useAnswers } from "../state/answers";
 import { useContent } from "../state/contents";
 import { lightsOf, usePreview } from "../state/preview";
+import { Guard } from "../ui/Guard";
 import { Answer } from "./Answer";
 import { MessageActions, Versions } from "./MessageActions";
-import { MessageEditor } from "./MessageEditor";
+import { MessageEditor, useEditing } from "./MessageEditor";
 
 export const Message = memo(({ brief }: { brief: NodeBrief }) => {
   const node = useContent(brief);
   const light = usePreview((preview) => lightsOf(preview).get(brief.id));
-  const [editing, setEditing] = useState(false);
+  const editing = useEditing((edits) => edits[brief.id]);
   if (brief.deleted) {
     return (
       <p className="hint">
@@ -29,17 +31,29 @@ export const Message = memo(({ brief }: { brief: NodeBrief }) => {
       data-state={brief.state}
       data-layer={light}
     >
-      {editing && node ? (
-        <MessageEditor node={node} close={() => setEditing(false)} />
+      {editing ? (
+        <MessageEditor {...editing} />
       ) : (
         <>
-          {node ? <Body brief={brief} node={node} /> : <p className="body">{brief.preview}</p>}
-          <MessageActions brief={brief} node={node} edit={() => setEditing(true)} />
+          {node ? (
+            <Guard fallback={<p className="body verbatim">{node.content}</p>}>
+              <Body brief={brief} node={node} />
+            </Guard>
+          ) : (
+            <StandIn brief={brief} />
+          )}
+          <MessageActions brief={brief} node={node} />
         </>
       )}
     </article>
   );
 });
+
+/** Until its text is fetched. An answer that has just streamed keeps its height meanwhile. */
+function StandIn({ brief }: { brief: NodeBrief }) {
+  const streamed = useAnswers((answers) => answers[brief.parent ?? ""]?.text);
+  return streamed ? <Markdown text={streamed} /> : <p className="body">{brief.preview}</p>;
+}
 
 /** The parts of an OpenAI message that are not its text. */
 interface Extras {

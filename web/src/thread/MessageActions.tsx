@@ -11,31 +11,21 @@ import {
   ScanText,
   Trash2,
 } from "lucide-react";
-import type { Node, NodeBrief } from "../api/types";
+import { type Node, type NodeBrief, ROOT } from "../api/types";
 import { t } from "../i18n";
-import { ROOT } from "../map/lanes";
 import { StateButtons } from "../panel/StateButtons";
 import { regenerate } from "../state/answers";
 import { show, treeOf, useCanvas } from "../state/canvas";
-import { attach, focusComposer } from "../state/draft";
+import { attach } from "../state/draft";
 import { deleteNodes } from "../state/edits";
-import { askFrom, followBranch, reveal } from "../state/navigation";
+import { followBranch, reveal, writeFrom } from "../state/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
 import { copy } from "../ui/text";
+import { startEditing } from "./MessageEditor";
 
-interface Props {
-  brief: NodeBrief;
-  node?: Node;
-  edit: () => void;
-}
-
-export function MessageActions({ brief, node, edit }: Props) {
+export function MessageActions({ brief, node }: { brief: NodeBrief; node?: Node }) {
   const { id } = brief;
-  const branch = () => {
-    askFrom(id);
-    focusComposer();
-  };
   return (
     <footer>
       <Versions node={brief} />
@@ -48,15 +38,25 @@ export function MessageActions({ brief, node, edit }: Props) {
             <IconButton icon={RefreshCw} label={t("Regenerate")} onClick={() => regenerate(id)} />
           </>
         )}
-        <IconButton icon={Pencil} label={t("Edit")} onClick={edit} />
-        <IconButton icon={Copy} label={t("Copy")} onClick={() => copy(node?.content ?? "")} />
+        <IconButton
+          icon={Pencil}
+          label={t("Edit")}
+          disabled={!node}
+          onClick={() => node && startEditing(node)}
+        />
+        <IconButton
+          icon={Copy}
+          label={t("Copy")}
+          disabled={!node}
+          onClick={() => node && copy(node.content)}
+        />
         <StateButtons nodes={[brief]} />
         <Menu
           iconOnly
           icon={Ellipsis}
           label={t("More")}
           items={[
-            { icon: MessageSquarePlus, label: t("Ask from here"), run: branch },
+            { icon: MessageSquarePlus, label: t("Ask from here"), run: () => writeFrom(id) },
             { icon: Paperclip, label: t("Link to the next message"), run: () => attach([id]) },
             { icon: LocateFixed, label: t("Show on the map"), run: () => reveal(id) },
             { icon: Trash2, label: t("Delete"), danger: true, run: () => deleteNodes([id]) },
@@ -70,9 +70,9 @@ export function MessageActions({ brief, node, edit }: Props) {
 
 /** Steps through the forks at this message: edits, regenerations and other questions. */
 export function Versions({ node }: { node: NodeBrief }) {
-  const { children } = useCanvas(treeOf);
-  const versions = (children.get(node.parent ?? ROOT) ?? []).filter(
-    (sibling) => sibling.id === node.id || !sibling.deleted || children.has(sibling.id),
+  const { repliesTo } = useCanvas(treeOf);
+  const versions = repliesTo(node.parent ?? ROOT).filter(
+    (sibling) => sibling.id === node.id || !sibling.deleted || repliesTo(sibling.id).length,
   );
   if (versions.length < 2) return null;
   const index = versions.findIndex((version) => version.id === node.id);

@@ -1,17 +1,27 @@
-import { useState } from "react";
+import { create } from "zustand";
 import type { Node } from "../api/types";
 import { t } from "../i18n";
 import { askInstead } from "../state/answers";
 import { editNode } from "../state/edits";
 import { Button } from "../ui/Button";
 
-export function MessageEditor({ node, close }: { node: Node; close: () => void }) {
-  // Saving is checked against the version that was opened, not one that arrived meanwhile.
-  const [opened] = useState(node);
-  const [text, setText] = useState(node.content);
-  const isQuestion = node.role === "user";
+interface Editing {
+  /** Saving is checked against the version that was opened, not one that arrived meanwhile. */
+  opened: Node;
+  text: string;
+}
+
+/** By message id. An edit in progress outlives a click on the map that takes its message away. */
+export const useEditing = create<Record<string, Editing | undefined>>(() => ({}));
+
+export const startEditing = (opened: Node, text = opened.content) =>
+  useEditing.setState({ [opened.id]: { opened, text } });
+
+export function MessageEditor({ opened, text }: Editing) {
+  const isQuestion = opened.role === "user";
+  const close = () => useEditing.setState({ [opened.id]: undefined });
   const save = () => editNode(opened, { content: text }).then(close);
-  const ask = async () => (await askInstead(node, text)) && close();
+  const ask = async () => (await askInstead(opened, text)) && close();
   return (
     <div className="editor">
       <textarea
@@ -19,7 +29,7 @@ export function MessageEditor({ node, close }: { node: Node; close: () => void }
         autoFocus
         aria-label={t("Text")}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => startEditing(opened, event.target.value)}
       />
       <footer>
         <Button onClick={close}>{t("Cancel")}</Button>

@@ -1,8 +1,8 @@
 import { ArrowDown, ArrowDownToLine, ChevronsUp, GitBranch } from "lucide-react";
 import { Fragment, useState } from "react";
-import type { NodeBrief } from "../api/types";
+import { type NodeBrief, ROOT } from "../api/types";
 import { t } from "../i18n";
-import { laneLabel, ROOT, withTrunks } from "../map/lanes";
+import { laneLabel, withTrunks } from "../map/lanes";
 import { plain } from "../markdown/plain";
 import { useAnswers } from "../state/answers";
 import { pathOf, treeOf, useCanvas } from "../state/canvas";
@@ -106,7 +106,7 @@ function LaterMessages() {
   const tree = useCanvas(treeOf);
   const focus = useCanvas((canvas) => canvas.focus);
   const answering = useAnswers((answers) => Boolean(answers[focus]));
-  if (answering || focus === ROOT || !tree.children.has(focus)) return null;
+  if (answering || focus === ROOT || !tree.repliesTo(focus).length) return null;
   return (
     <p className="hint">
       {t("A message sent now starts a branch here.")}

@@ -9,36 +9,44 @@ const NEAR = 12;
 export function useStickToBottom(key: string) {
   const scroller = useRef<HTMLDivElement>(null);
   const stuck = useRef(true);
+  const touched = useRef(false);
   const [away, setAway] = useState(false);
   const toEnd = () => {
-    stuck.current = true;
+    [stuck.current, touched.current] = [true, false];
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   };
   useLayoutEffect(() => {
     const element = scroller.current as HTMLDivElement;
     let lastTop = element.scrollTop;
+    let lastRange = 0;
+    const range = () => element.scrollHeight - element.clientHeight;
     const follow = () => {
       if (stuck.current) element.scrollTop = element.scrollHeight;
-      lastTop = element.scrollTop;
+      [lastTop, lastRange] = [element.scrollTop, range()];
     };
     const onScroll = () => {
-      const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR;
-      if (element.scrollTop !== lastTop) stuck.current = atEnd;
+      // Content that changes size moves the scroll too, and that is not the reader leaving.
+      const byReader = touched.current || range() === lastRange;
+      if (byReader && element.scrollTop !== lastTop)
+        stuck.current = range() - element.scrollTop < NEAR;
       lastTop = element.scrollTop;
       setAway(!stuck.current);
     };
     // The wheel is heard before the scroll, which the next token might otherwise undo.
-    const onWheel = (event: WheelEvent) => {
-      if (event.deltaY < 0 && element.scrollTop > 0) stuck.current = false;
+    const onInput = (event: Event) => {
+      touched.current = true;
+      if ((event as WheelEvent).deltaY < 0 && element.scrollTop > 0) stuck.current = false;
     };
     const observer = new ResizeObserver(follow);
     for (const target of [element, ...element.children]) observer.observe(target);
-    element.addEventListener("scroll", onScroll);
-    element.addEventListener("wheel", onWheel, { passive: true });
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    element.addEventListener("scroll", onScroll, options);
+    for (const type of ["wheel", "pointerdown", "keydown"])
+      element.addEventListener(type, onInput, options);
     return () => {
       observer.disconnect();
-      element.removeEventListener("scroll", onScroll);
-      element.removeEventListener("wheel", onWheel);
+      listening.abort();
     };
   }, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a new key takes the scroll back

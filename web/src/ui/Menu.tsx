@@ -2,7 +2,7 @@ import { Check, type LucideIcon } from "lucide-react";
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
 import { Button, IconButton } from "./Button";
 
-export interface MenuItem {
+interface MenuItem {
   label: string;
   run: () => unknown;
   icon?: LucideIcon;

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { t } from "../i18n";
-import { closeDialog } from "../state/dialogs";
+import { closeDialog, useDialog } from "../state/dialogs";
 import { messageOf } from "../state/notices";
 import { Button, IconButton } from "./Button";
 
@@ -47,10 +47,12 @@ export function FormModal({ action, submit, disabled, extra, children, ...modal 
   const [busy, setBusy] = useState(false);
   const onSubmit = async (event: FormEvent) => {
     event.preventDefault();
+    if (disabled || busy) return; // Ctrl+Enter submits past a disabled button.
+    const { dialog } = useDialog.getState();
     setBusy(true);
     try {
       await submit();
-      closeDialog();
+      if (useDialog.getState().dialog === dialog) closeDialog();
     } catch (failure) {
       setError(messageOf(failure));
       setBusy(false);

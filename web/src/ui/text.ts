@@ -15,6 +15,16 @@ export const isEnter = (event: KeyboardEvent) =>
 export const parseTags = (text: string) =>
   [...new Set(text.split(/[,，、]/).map((tag) => tag.trim().replace(/^#/, "")))].filter(Boolean);
 
+/** A pattern that matches this very text. */
+export const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+
+/** What comes before the first match of `words`, in any letter case; the match; and the rest. */
+export function splitAt(words: string, text: string): [string, string, string] {
+  const match = new RegExp(literal(words), "i").exec(text);
+  if (!match) return [text, "", ""];
+  return [text.slice(0, match.index), match[0], text.slice(match.index + match[0].length)];
+}
+
 export async function copy(text: string) {
   await navigator.clipboard.writeText(text);
   notify({ text: t("Copied") });
