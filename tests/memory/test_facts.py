@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from moorline.graph.memories import memories_on
+from moorline.memory.update import update_memories
 from moorline.text.embedding import FunctionEmbedder
 from tests.upstream import call
 
@@ -272,3 +273,18 @@ def test_a_branch_is_read_without_the_memories_of_its_siblings(engine):
     with chat.replica.read() as replica:
         texts = {memory.text for memory in memories_on(replica.path(forks[0].id)).values()}
     assert texts == {"I'm allergic to nuts", "I live in Oslo", "Holds a rail pass"}
+
+
+def test_reading_offers_to_pause_at_each_message_and_never_under_the_lock(chat):
+    chat.extend({"role": "user", "content": f"I live in flat {n}."} for n in range(10))
+    held = []
+    update_memories(
+        chat.replica,
+        model=None,
+        embedder=None,
+        summary_every=20,
+        idle=False,
+        pause=lambda: held.append(chat.replica.lock._is_owned()),
+    )
+    assert len(held) >= 10
+    assert not any(held)

@@ -92,3 +92,23 @@ def test_kill_9(db):
     for seed, activity in enumerate(["writes", *crashes.ACTIVITIES]):
         acknowledged = crashes.crash(db, activity, seed)
         assert acknowledged or not seed
+
+
+@pytest.mark.parametrize("url", ["sqlite://", "sqlite:///:memory:"])
+def test_a_sqlite_url_with_no_file_makes_none(url, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(StoreError, match="name a file"):
+        Database(url)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sqlite_url_may_name_a_driver(open_engine, tmp_path):
+    open_engine(f"sqlite+pysqlite:///{tmp_path}/a.db").session("chat").add("user", "Hi")
+    assert len(open_engine(tmp_path / "a.db").session("chat").nodes()) == 1
+
+
+def test_a_database_that_was_made_with_no_locale(open_engine, postgres):
+    postgres.execute("CREATE DATABASE no_locale ENCODING 'SQL_ASCII' TEMPLATE template0")
+    open_engine(postgres.url("no_locale")).session("中文").add("user", "你好")
+    (node,) = open_engine(postgres.url("no_locale")).session("中文").nodes()
+    assert node.content == "你好"

@@ -72,3 +72,16 @@ def test_other_files_are_refused_untouched(open_engine, tmp_path):
         with pytest.raises(StoreError, match=cause):
             open_engine(tmp_path / name)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_an_up_to_date_store_loads_only_what_it_uses(open_engine, tmp_path):
+    open_engine(tmp_path / "a.db").session("chat").add("user", "Hello")
+    script = """if True:
+        import sys, moorline
+        with moorline.Engine(sys.argv[1], embedder="none", background=False) as engine:
+            engine.session("chat").context("Hello again")
+        print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.db"], text=True)
+    unused = {"alembic", "cryptography", "sqlalchemy.dialects.postgresql", "moorline.memory.update"}
+    assert "moorline.store.store" in loaded
+    assert not unused.intersection(loaded.split())

@@ -10,8 +10,11 @@ import pytest
 
 from moorline import limits
 from moorline.errors import InvalidInputError, NotFoundError
+from moorline.graph.node import Node
+from moorline.graph.times import now
 from moorline.memory import update
 from moorline.store import leases
+from moorline.store.catalog import SessionInfo
 from tests.crashes import hashed
 from tests.promises.world import World
 from tests.prompts import small_talk
@@ -138,3 +141,13 @@ def test_a_history_gives_one_prompt_on_both_databases_sealed_or_not(open_engine,
         return [re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?", "", prompt) for prompt in found]
 
     assert prompts() == prompts(tmp_path / "plain.db", redact=False)
+
+
+def test_a_history_is_found_under_a_credential_that_looks_like_a_phone_number(engine):
+    credential = "13812345678abcdef0123456789abcde"
+    catalog = engine.runtime.store.catalog("local")
+    info = catalog.create(SessionInfo(id="a1a", name="a1a", owner="local", credential=credential))
+    with engine.runtime.replicas.of(info).edit() as editor:
+        node = editor.add(Node(message={"role": "user", "content": "Hi"}, at=now()))
+    found = catalog.holding("chain", node.chain, None, user="", credential=credential)
+    assert [session.id for session in found] == [info.id]

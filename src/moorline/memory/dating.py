@@ -5,11 +5,12 @@ from datetime import date
 
 from moorline.memory.claim import is_chinese
 from moorline.text.dates import periods
+from moorline.text.patterns import lazy
 
 _COUNT = r"(?:\d{1,3}|a|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _HAN_COUNT = r"(?:\d{1,3}|[一二两三四五六七八九十]{1,3})"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_EXACT = re.compile(
+_EXACT = lazy(
     rf"""\b(?:(?:day\ before\ )?yesterday|today|tonight|(?<!after\ )tomorrow|last\ night
     |(?<!the\ )(?:last|this|next)\ (?:weekend|week|month|year)|last\ {_WEEKDAY}
     |{_COUNT}\ (?:day|week|month|year)s?\ ago)\b(?!['’])
@@ -20,7 +21,7 @@ _EXACT = re.compile(
     re.I | re.X,
 )
 # These could point either way, or name no exact days, so the reader is given the day itself.
-_LOOSE = re.compile(
+_LOOSE = lazy(
     rf"""(?<!every\ )\b(?:{_WEEKDAY}|ago|recently|tomorrow
     |(?:last|this|next)\ (?:spring|summer|autumn|fall|winter|quarter)
     |in\ {_COUNT}\ (?:day|week|month|year)s?|end\ of\ the\ (?:week|month|year))\b
@@ -28,7 +29,7 @@ _LOOSE = re.compile(
     |(?:{_HAN_COUNT}|[几半])个?(?:天|周|星期|月|年)[以之]?[前后]""",
     re.I | re.X,
 )
-_PINNED = re.compile(r" ?[(（](?:said on )?\d{4}(?:-\d\d){0,2}(?:(?: to |至)[\d-]{10}|所说)?[)）]")
+_PINNED = lazy(r" ?[(（](?:said on )?\d{4}(?:-\d\d){0,2}(?:(?: to |至)[\d-]{10}|所说)?[)）]")
 
 
 def dated(text: str, said_on: date) -> str:

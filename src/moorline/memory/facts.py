@@ -104,6 +104,10 @@ class Turn:
             and len(gist(clause.text)) >= 3
         ]
 
+    def parse(self) -> None:
+        """Do now the slow part of reading it."""
+        _ = self.clauses, self.remarks
+
     def earlier(self, reach: int) -> Iterator["Turn"]:
         """The turns before this one, nearest first."""
         turn = self.previous

@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from moorline.text.patterns import lazy
 from moorline.text.terms import sentences
 
 # Past this a message is mostly material, and only a request at its edge is the writer's.
 _LONG_MESSAGE = 2000
 _EDGE = 600
 
-_FENCE = re.compile(r"(`{3,}|~{3,}|\"{3}).*?(?:\1|\Z)|<([\w-]+)(?: [^<>\n]*)?>.*?</\2>", re.S)
-_QUOTED = re.compile(
+_FENCE = lazy(r"(`{3,}|~{3,}|\"{3}).*?(?:\1|\Z)|<([\w-]+)(?: [^<>\n]*)?>.*?</\2>", re.S)
+_QUOTED = lazy(
     r"""“[^“”]*”|"[^"]*"|「[^「」]*」|『[^『』]*』|《[^《》]*》|`[^`\n]*`"""
     r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|(?<=[a-z])['’](?=[a-z]))*+['’]",
 )
@@ -19,7 +20,7 @@ _OWN_LABELS = (
     r"|constraints?|requirements?|decision|goal|task|budget|deadline|also|again|actually|edit"
     r"|注意|重要|记住|提醒|更正|补充|背景|要求|规则|约束|决定|结论|目标|新?任务|预算|另外|强调|对了"
 )
-_FOREIGN_LINE = re.compile(
+_FOREIGN_LINE = lazy(
     rf"""^(?:[ \t]*(?:[>|{{}}]|\#|//|--\ |\$\ |\[[^\]\n]+\]|[-*]\ [\[(]\d)  # quotes, code, logs
     |(?:\t|\ {{4}})(?![ \t]*[-*\d])
     |(?!(?i:{_OWN_LABELS}|请|我|帮))(?:[A-Z][a-z]+|[A-Z]+|user|assistant|用户|助手|客服|客户|[甲乙]方?
@@ -39,7 +40,7 @@ _HAN_MATERIAL = (
 _REWORK = r"(?:translate|proofread|rewrite|rephrase|paraphrase|summari[sz]e|correct|polish|edit)"
 _HAN_REWORK = r"(?:翻译|译成|润色|改写|校对|总结|概括|续写|扩写)"
 # What follows one of these is someone else's words, or make-believe.
-_HANDOVER = re.compile(
+_HANDOVER = lazy(
     rf"""\b{_REWORK}\ (?:this|these|the\ following|the\ \w+\ below)\b
     |\b(?:{_REWORK}|{_MATERIAL}|said|says|wrote|writes|reads|replied|sent\ (?:me|us)|quote)\b
         [^:.!?\n]{{0,40}}:(?!\d|//)
@@ -56,15 +57,15 @@ _HANDOVER = re.compile(
     re.I | re.M | re.X,
 )
 # What comes before one of these was material, or was not meant.
-_HANDBACK = re.compile(
+_HANDBACK = lazy(
     rf"""\b(?:{_REWORK}\ (?:the\ )?(?:\w+\ )?above|above\ {_MATERIAL}|{_MATERIAL}\ above)\b
     |\b(?:just|only)\ (?:kidding|joking)\b|\bjk\b|开玩笑的|开个玩笑|逗你的
     |(?:上面|以上|上述)[^，。\n]{{0,6}}{_HAN_MATERIAL}""",
     re.I | re.X,
 )
-_ADDRESSED = re.compile(r"[?？]|\b(?:please|help me|I need|I want)\b|请|帮我|我想", re.I)
-_CODE = re.compile(r"[{}]|=>|==|\w\(\)|\w = \S|\);|</")
-_BULLET = re.compile(r"(?:[-*•]\s+|\d{1,2}[.)、](?!\d)\s*)?")
+_ADDRESSED = lazy(r"[?？]|\b(?:please|help me|I need|I want)\b|请|帮我|我想", re.I)
+_CODE = lazy(r"[{}]|=>|==|\w\(\)|\w = \S|\);|</")
+_BULLET = lazy(r"(?:[-*•]\s+|\d{1,2}[.)、](?!\d)\s*)?")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Marks where topics begin, in messages that were stored without being asked."""
 
+from collections.abc import Callable
+
 from moorline.drift import Drift
 from moorline.graph.node import Node, Shift
 from moorline.live.editor import Editor
@@ -12,8 +14,13 @@ def mark_shift(editor: Editor, question: Node, drift: Drift) -> None:
         editor.mark(question.id, shift=Shift(drift.topic or question.id, round(drift.score, 3)))
 
 
-def mark_topics(replica: Replica, threshold: float | None, batch: int) -> bool:
-    """Judge the next few messages, up to the first shift. True if there were any."""
+def mark_topics(
+    replica: Replica, threshold: float | None, batch: int, is_wanted: Callable[[], bool]
+) -> bool:
+    """Judge the next few messages, until one shifts or the session's lock `is_wanted`.
+
+    True if there were any.
+    """
     shift = None
     with replica.read():
         graph, done = replica.graph, replica.info.progress.get("topics", 0)
@@ -26,6 +33,7 @@ def mark_topics(replica: Replica, threshold: float | None, batch: int) -> bool:
                 drift = verdict(replica, graph.path(node.parent), turn, threshold)
                 if drift.shifted:
                     shift = node, drift
+                if shift or is_wanted():
                     break
     with replica.edit() as editor:
         if shift:

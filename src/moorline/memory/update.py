@@ -4,8 +4,9 @@ Each batch copies out what it needs, thinks with no lock held, and writes in one
 `progress` says how far reading has come: `read` and `summarised` are the next `seq` for each.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from moorline.graph.graph import Graph
@@ -54,8 +55,12 @@ def update_memories(
     summary_every: int,
     idle: bool,
     batch: int = _BATCH,
+    pause: Callable[[], None] = lambda: None,
 ) -> bool:
-    """Do one bounded batch of work, and say whether more remains."""
+    """Do one bounded batch of work, and say whether more remains.
+
+    `pause` is called often, with no lock held, so that the work can wait for a caller's request.
+    """
     model = model if model and is_available(model) else None
     size = assisted.BATCH if model else batch
     _recover_repeats(replica)
@@ -72,14 +77,15 @@ def update_memories(
                 nodes = list(islice(_messages_from(graph, summarised), size))
             stretches = [_stretch(graph, run) for run in _runs(nodes)]
         head = replica.info.head
+    process = partial(_process, replica, model, embedder, pause)
     if edited:
         again = [stretch for stretch in stretches if stretch.turns[0].node.seq < summarised]
-        _process(replica, stretches, again, model, embedder, edited=edited)
+        process(stretches, again, edited=edited)
     elif nodes and summing:
         left_open = head if idle else None
-        _process(replica, [], stretches, model, None, left_open, summarised=nodes[-1].seq + 1)
+        process([], stretches, left_open, summarised=nodes[-1].seq + 1)
     elif nodes:
-        _process(replica, stretches, [], model, embedder, read=nodes[-1].seq + 1)
+        process(stretches, [], read=nodes[-1].seq + 1)
     with replica.read():
         graph, progress = replica.graph, replica.info.progress
         return bool(
@@ -97,17 +103,23 @@ def summary_pending(replica: Replica) -> bool:
 
 def _process(
     replica: Replica,
-    to_read: Sequence[_Stretch],
-    to_summarise: Sequence[_Stretch],
     model: Model | None,
     embedder: Embedder | None,
+    pause: Callable[[], None],
+    to_read: Sequence[_Stretch],
+    to_summarise: Sequence[_Stretch],
     left_open: str | None = None,
     edited: Sequence[int] = (),
     **marks: int,
 ) -> None:
-    readings = [_reading(stretch, model, embedder) for stretch in to_read]
+    for stretch in (*to_read, *to_summarise):
+        for turn in stretch.turns:
+            pause()
+            turn.parse()
+    readings = [_reading(stretch, model, embedder, pause) for stretch in to_read]
     rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
     meanings = Meanings(embedder, _to_compare(to_read, readings) if embedder else ())
+    pause()
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
             return  # The next batch reads them afresh.
@@ -133,12 +145,15 @@ def _process(
 _Reading = list[tuple[list[Finding], Intent]]
 
 
-def _reading(stretch: _Stretch, model: Model | None, embedder: Embedder | None) -> _Reading:
+def _reading(
+    stretch: _Stretch, model: Model | None, embedder: Embedder | None, pause: Callable[[], None]
+) -> _Reading:
     proposed = assisted.Proposals()
     if model:
         proposed = assisted.propose_facts(model, stretch.turns, stretch.standing("fact"))
     reading = []
     for turn, claims in zip(stretch.turns, claims_in(stretch.turns, embedder), strict=True):
+        pause()
         facts = [clause for clause, claim in claims.items() if clause.claim or not claim.dependent]
         intent, seq = intent_of(turn, facts), turn.node.seq
         if not (intent.request or intent.closing) and seq in proposed.intents:

@@ -28,7 +28,7 @@ _LONGEST_DEFERRAL = 0.5
 _QUIET_SECONDS = 0.005
 _RETRY_SECONDS, _LONGEST_RETRY = 10.0, 3600.0
 _BATCH_TOKENS, _HURRIED_BATCH_TOKENS = 600, 20_000
-_FEW_MESSAGES, _MESSAGES, _HURRIED_MESSAGES = 6, 100, 400
+_FEW_MESSAGES, _MESSAGES, _HURRIED_MESSAGES = 6, 40, 400
 _JOBS_AT_ONCE = 50
 _ALL = 10**9
 
@@ -51,6 +51,8 @@ class Worker:
         self._closing = threading.Event()
         self._foreground: set[object] = set()
         self._foreground_ended = 0.0
+        self._overdue = False
+        """Callers left no gap last time, so the present step goes on regardless."""
         self._draining: set[object] = set()
         self._thread = threading.Thread(target=self._loop, name="moorline-worker", daemon=True)
 
@@ -173,8 +175,15 @@ class Worker:
         return None
 
     def _steps(self, replica: Replica, hurried: bool) -> Iterator[None]:
-        # Compiling the grammars takes a while, which a program that only reads is spared.
+        # A program that only reads is spared loading all this.
         from moorline.memory.update import update_memories
+
+        def is_wanted() -> bool:
+            return bool(self._foreground) and not (hurried or self._overdue)
+
+        def pause() -> None:
+            if is_wanted():
+                self._give_way()
 
         routine, embedder = self._routine, replica.services.embedder
         if embedder and not (embedder.wait() if hurried else embedder.ready):
@@ -189,16 +198,17 @@ class Worker:
             summary_every=routine.summary_every,
             idle=idle,
             batch=self._batch(hurried),
+            pause=pause,
         ):
             yield
         tokens = _HURRIED_BATCH_TOKENS if hurried else _BATCH_TOKENS
         while embedder and embed_batch(replica, embedder, tokens):
             yield
-        while mark_topics(replica, routine.drift_threshold, self._batch(hurried)):
+        while mark_topics(replica, routine.drift_threshold, self._batch(hurried), is_wanted):
             yield
 
     def _batch(self, hurried: bool) -> int:
-        """Reading holds the interpreter's lock, so its steps are short while callers are about."""
+        """A step ends with the session locked, so steps are short while callers are about."""
         about = time.monotonic() < self._foreground_ended + _SLICE_SECONDS
         return _HURRIED_MESSAGES if hurried else _FEW_MESSAGES if about else _MESSAGES
 
@@ -208,7 +218,8 @@ class Worker:
             self._foreground or now < self._foreground_ended + _QUIET_SECONDS
         ):
             if self._closing.wait(4 * _QUIET_SECONDS):
-                return
+                break
+        self._overdue = now >= deadline
 
 
 def _retry_time(job: Job) -> float:

@@ -219,7 +219,8 @@ class Catalog:
 
         Those that end with it come first, then the newest.
         """
-        scope = {"owner": self._owner_label, "user": label(user, self._vault), "key": credential}
+        user, credential = label(user, self._vault), label(credential, self._vault)
+        scope = {"owner": self._owner_label, "user": user, "key": credential}
         with self._database.read() as connection:
             rows = connection.execute(_holders(by), scope | {"best": best, "other": other or best})
             return list({row.id: info_from(row, self._vault) for row in rows if row.id}.values())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import select
@@ -50,10 +51,10 @@ def whole_row(node: Node, vault: Vault, tokenizer: str, known: Known) -> dict[st
 
 def node_from(row: Sequence[Any], vault: Vault, known: Known | None = None) -> tuple[Node, str]:
     """The node, and which tokenizer its counts and passages were made with, if it has them."""
-    seq, node_id, kind, parent, version, created, digest, chain, *rest = row
-    state, deleted, updated, at, tokens, tokenizer, marks, body, sealed = rest
+    seq, node_id, kind, parent, version, created, digest, chain = row[:8]
+    state, deleted, updated, at, tokens, tokenizer, marks, body, sealed = row[8:]
     text, locked = vault.unseal(body, sealed, known)
-    text["passages"] = tuple(Passage(*passage) for passage in text.get("passages", ()))
+    text["passages"] = tuple(starmap(Passage, text.get("passages", ())))
     if "tags" in text:
         text["tags"] = tuple(text["tags"])
     if marks:

@@ -7,13 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, exc, make_url
-from sqlalchemy.dialects import postgresql, sqlite
 
 from moorline.errors import StoreError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
 
 LOCK_SECONDS = 30
 _CONNECT_SECONDS = 10
@@ -35,6 +38,7 @@ _CAUSES: dict[int | str, str] = {
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_READONLY: "it is read-only. Give this user the file and its folder to write",
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Name a file that this user may read and write",
+    "42501": "this role lacks a permission. Make it the owner of the database and its tables",
     "53100": _FULL,
     "55P03": _LOCKED,
 }
@@ -50,8 +54,10 @@ def database_url(location: str | os.PathLike[str]) -> URL:
         url = make_url(text) if "://" in text else URL.create("sqlite", database=text)
     except (exc.ArgumentError, ValueError):
         raise StoreError("the database URL cannot be read") from None
-    if url.get_backend_name() == "sqlite" and url.database:
-        return url.set(database=str(Path(url.database).expanduser().resolve()))
+    if url.get_backend_name() == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise StoreError("name a file for the store, or a PostgreSQL database")
+        return URL.create("sqlite", database=str(Path(str(url.database)).expanduser().resolve()))
     if url.get_backend_name() in ("postgresql", "postgres"):
         return url.set(drivername="postgresql+psycopg")
     raise StoreError(f"{url} is neither a SQLite file nor a PostgreSQL database")
@@ -77,7 +83,9 @@ class Database:
             else:
                 options = {"pool_size": _KEPT_CONNECTIONS, "max_overflow": _EXTRA_CONNECTIONS}
                 options |= {"pool_pre_ping": True, "pool_use_lifo": True}
-                url = url.set(query={"connect_timeout": str(_CONNECT_SECONDS), **url.query})
+                # A server set up with no locale would otherwise answer in bytes.
+                usual = {"connect_timeout": str(_CONNECT_SECONDS), "client_encoding": "utf8"}
+                url = url.set(query={**usual, **url.query})
             self._engine = create_engine(url, hide_parameters=True, **options)
         configure = _configure_sqlite if self.file else _configure_postgresql
         event.listen(self._engine, "connect", configure)
@@ -130,7 +138,7 @@ class Database:
 
     def upsert(self, table: Table, overwrite: bool = True) -> Insert:
         """An insert that overwrites, or else leaves, a row with the same key."""
-        return _upsert(table, bool(self.file), overwrite)
+        return _upsert(table, self._engine.dialect.name, overwrite)
 
     def close(self) -> None:
         self._closed = True
@@ -176,13 +184,15 @@ def _cause(error: exc.DBAPIError) -> str:
         return _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, said)
     state = getattr(error.orig, "sqlstate", None)
     if error.connection_invalidated or (isinstance(error, exc.OperationalError) and not state):
-        return f"PostgreSQL cannot be reached ({said}). Check the URL and that the server is up"
+        said = said.rpartition("failed: ")[2]
+        return f"PostgreSQL cannot be reached ({said}). Check the server, the URL and the password"
     return _CAUSES.get(state or "", said)
 
 
 @cache
-def _upsert(table: Table, on_sqlite: bool, overwrite: bool) -> Insert:
-    insert = sqlite.insert(table) if on_sqlite else postgresql.insert(table)
+def _upsert(table: Table, dialect: str, overwrite: bool) -> Insert:
+    module = import_module(f"sqlalchemy.dialects.{dialect}")
+    insert = cast("sqlite.Insert | postgresql.Insert", module.insert(table))
     if not overwrite:
         return insert.on_conflict_do_nothing()
     values = {name: insert.excluded[name] for name, c in table.c.items() if not c.primary_key}

@@ -49,7 +49,8 @@ def own_key(database: Database, given: str | None) -> tuple[str | None, str]:
     if key and fingerprint(key.encode()) == stored_fingerprint(database):
         return key, ""
     if given:
-        return None, f"the key in MOORLINE_KEY is not the one that {database} was made with"
+        advice = "" if own_key(database, None)[1] else f". That one is in {file}"
+        return None, f"the key in MOORLINE_KEY is not the one that {database} was made with{advice}"
     return None, (
         f"the key to {database} is {'not the one it was made with' if key else 'missing'}. "
         f"Put the store's own key back at {file}, or in MOORLINE_KEY"

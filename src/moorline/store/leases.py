@@ -1,10 +1,12 @@
-"""Locks on a session that hold across processes, and lapse if their holder dies."""
+"""Locks on a session that hold across processes, and lapse if their holder dies.
+
+A lease's purpose is "turn", "work", or the name of an answer in progress.
+"""
 
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Literal, TypeAlias
 
 from sqlalchemy import Connection, bindparam, delete, literal, select, update
 
@@ -12,9 +14,6 @@ from moorline.errors import ConflictError, NotFoundError, StoreError
 from moorline.graph.node import new_id
 from moorline.store.database import Database
 from moorline.store.schema import leases, sessions
-
-Purpose: TypeAlias = Literal["turn", "work"] | str
-"""Any other purpose names one answer in progress."""
 
 LEASE_SECONDS = 10.0
 WAIT_SECONDS = 600.0
@@ -34,7 +33,7 @@ class Leases:
         self._changed = threading.Condition()
         self._renewer: threading.Thread | None = None
 
-    def try_take(self, session: str, purpose: Purpose) -> str | None:
+    def try_take(self, session: str, purpose: str) -> str | None:
         """A holder's token to release the lease with, or None if someone else has it."""
         holder, now = new_id(), time.time()
         row = select(sessions.c.id, *map(literal, (purpose, holder, now + LEASE_SECONDS)))
@@ -57,7 +56,7 @@ class Leases:
                 self._renewer.start()
         return holder
 
-    def take(self, session: str, purpose: Purpose) -> str:
+    def take(self, session: str, purpose: str) -> str:
         deadline = time.monotonic() + WAIT_SECONDS
         while not (holder := self.try_take(session, purpose)):
             self.pause(deadline)
@@ -88,7 +87,7 @@ class Leases:
         finally:
             self.release(holder)
 
-    def is_held(self, connection: Connection, session: str, purpose: Purpose) -> bool:
+    def is_held(self, connection: Connection, session: str, purpose: str) -> bool:
         scope = {"session": session, "purpose": purpose, "now": time.time()}
         return connection.scalar(_HOLDER, scope) is not None
 

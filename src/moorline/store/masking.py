@@ -159,19 +159,26 @@ def _quoted(match: re.Match[str]) -> str:
 
 def _texts(data: Any) -> Iterator[str]:
     """Each string and long number. A short one comes with its key, which may say what it is."""
-    if isinstance(data, Mapping):
+    if isinstance(data, str):
+        # A field's name or a role is no secret by itself, and most strings are one of those.
+        if len(data) >= _SHORTEST_VALUE and not _NAME.fullmatch(data):
+            yield data
+    elif isinstance(data, Mapping):
         for key, item in data.items():
+            if key in _UNTELLING_KEYS:
+                yield from _texts(item)
+                continue
             text = item if isinstance(item, str) else _digits(item)
             yield from _texts(key)
             yield from _texts(item)
-            if _SHORTEST_VALUE <= len(text) <= _LONGEST_LABELLED and key not in _UNTELLING_KEYS:
+            if _SHORTEST_VALUE <= len(text) <= _LONGEST_LABELLED:
                 yield f'{key}: "{text}"'
     elif isinstance(data, list | tuple):
         yield from _texts(_end_to_end(data))
         for item in data:
             yield from _texts(item)
-    elif len(text := data if isinstance(data, str) else _digits(data)) >= _SHORTEST_VALUE:
-        yield text
+    elif digits := _digits(data):
+        yield digits
 
 
 def _recognised(text: str) -> list[Span]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Table, Text, bindparam, delete, select, update
@@ -78,7 +79,7 @@ class Records:
         scope = {"the_session": self.session, "since": since}
         info = info_from(self._found(self.connection.execute(_INFO, scope).first()), self.vault)
         rows = self.connection.execute(_NEW_NODES if since else _ALL_NODES, scope).all()
-        rows = sorted(rows, key=lambda row: row[0])
+        rows = sorted(rows, key=itemgetter(0))
         changes = Changes(info, [codec.node_from(r, self.vault, self.known) for r in rows], [], [])
         # Sorted, so that a graph is the same whichever database it was read from.
         for row in sorted(self.connection.execute(_NEW_EDGES, scope), key=lambda r: (r.at, *r)):

@@ -25,6 +25,11 @@ from sqlalchemy import (
 metadata = MetaData()
 
 
+class _Bytes(LargeBinary):
+    def bind_processor(self, dialect: object) -> None:
+        """Both drivers take `bytes` as it is, and wrapping each value slows a large write."""
+
+
 def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
@@ -34,7 +39,7 @@ def _key(name: str, kind: Any) -> Column[Any]:
 
 
 def _text() -> tuple[Column[Any], ...]:
-    return _required("body", LargeBinary), Column("sealed", LargeBinary)
+    return _required("body", _Bytes), Column("sealed", _Bytes)
 
 
 def _session_table(name: str, *columns: Column[Any] | Index) -> Table:
@@ -82,8 +87,8 @@ nodes = _session_table(
     _required("at", Text),
     _required("created", Double),
     _required("updated", Double),
-    _required("digest", LargeBinary),
-    _required("chain", LargeBinary),
+    _required("digest", _Bytes),
+    _required("chain", _Bytes),
     _required("tokens", Integer),
     _required("tokenizer", Text),
     Column("marks", JSON(none_as_null=True)),
@@ -112,7 +117,7 @@ vectors = _session_table(
     _key("seq", Integer),
     _required("model", Text),
     _required("changed", BigInteger),
-    _required("data", LargeBinary),
+    _required("data", _Bytes),
     Index("vectors_by_change", "session", "changed"),
 )
 
@@ -122,8 +127,8 @@ receipts = _session_table(
     _key("seq", Integer),
     _required("policy", Text),
     _required("tokens", Integer),
-    _required("inputs", LargeBinary),
-    _required("layout", LargeBinary),
+    _required("inputs", _Bytes),
+    _required("layout", _Bytes),
     _required("attachment", Text),
     *_text(),
 )

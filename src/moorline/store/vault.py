@@ -8,16 +8,18 @@ import hmac
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moorline.errors import StoreError
 from moorline.store.masking import PLACEHOLDER as PLACEHOLDER
 from moorline.store.masking import Known, masked
 from moorline.text.redaction import Kind
 
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+LONGEST_PLACEHOLDER = 24
 _NONCE_BYTES = 12
 
 
@@ -36,7 +38,7 @@ class Vault:
         self.made_key: str | None = None
         """The key, if the store made it rather than being given it."""
         self._redact = redact
-        self._cipher = AESGCM(hmac.digest(key, b"sealing", "sha256")) if key else None
+        self._key = key
         self._hash_key = hmac.digest(key or b"", b"hashing", "sha256")
 
     def seal(
@@ -57,19 +59,16 @@ class Vault:
         """Seal all of a value, for text that is cut from too many places to be judged."""
         if not self._redact:
             return Stored(encode(value), None)
-        return Stored(encode(shown), self._encrypted(value) if self._cipher else None)
+        return Stored(encode(shown), self._encrypted(value) if self._key else None)
 
     def unseal(
         self, body: bytes, sealed: bytes | None, known: Known | None = None
     ) -> tuple[dict[str, Any], bool]:
         """The value, and whether it is the one with placeholders for want of the key."""
-        if not (sealed and self._cipher):
-            return json.loads(body), bool(sealed)
-        try:
-            nonce, secret = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
-            value = json.loads(self._cipher.decrypt(nonce, secret, None))
-        except (InvalidTag, ValueError):
-            return json.loads(body), True
+        if not (sealed and self._key):
+            return _decode(body), bool(sealed)
+        if (value := self._decrypted(sealed)) is None:
+            return _decode(body), True
         found = value.pop("placeholders", {})
         if known is not None:
             known.restore(found)
@@ -84,7 +83,7 @@ class Vault:
         """
 
         def placeholder(kind: Kind, secret: str) -> str:
-            if not self._cipher:
+            if not self._key:
                 raise StoreError(f"a sensitive value cannot be stored: {self.problem}")
             tag = self.digest(secret.encode(errors="surrogatepass"))[:8].hex()
             # Letters only, so that a placeholder never looks like a number worth masking.
@@ -100,10 +99,24 @@ class Vault:
     def digest(self, data: bytes) -> bytes:
         return hmac.digest(self._hash_key, data, "sha256")[:16]
 
+    @cached_property
+    def _cipher(self) -> "AESGCM":
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        assert self._key
+        return AESGCM(hmac.digest(self._key, b"sealing", "sha256"))
+
     def _encrypted(self, value: dict[str, Any]) -> bytes:
-        assert self._cipher
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, encode(value), None)
+
+    def _decrypted(self, sealed: bytes) -> dict[str, Any] | None:
+        from cryptography.exceptions import InvalidTag
+
+        try:
+            return _decode(self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None))
+        except (InvalidTag, ValueError):
+            return None
 
 
 def fingerprint(key: bytes) -> bytes:
@@ -113,13 +126,17 @@ def fingerprint(key: bytes) -> bytes:
 
 _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_decoder = json.JSONDecoder()
 
 
 def encode(value: object) -> bytes:
     return _encoder.encode(value).encode(errors="surrogatepass")
 
 
-LONGEST_PLACEHOLDER = 24
+def _decode(data: bytes) -> dict[str, Any]:
+    # `json.loads` would take twice as long, looking for other encodings and for whitespace.
+    value: dict[str, Any] = _decoder.raw_decode(data.decode(errors="surrogatepass"))[0]
+    return value
 
 
 def restored(value: Any, found: Mapping[str, str]) -> Any:

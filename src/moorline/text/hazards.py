@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, TypeAlias
 
+from moorline.text.patterns import lazy
+
 Kind: TypeAlias = Literal[
     "sql_drop",
     "sql_truncate",
@@ -53,7 +55,7 @@ def find_hazards(text: str) -> list[Hazard]:
 _FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
 _NAME = r"""(?!(?:the|a|an|in|is|on|to|and|or|with|without|statements?|commands?)[ ](?-i:[a-z]))
     (?:(?:[\w${}%<>\u4e00-\u9fff]{1,64}+|"\w[\w ]{0,64}"|`\w{1,64}`|\[[\w ]{1,64}\])\.?){1,4}+"""
-_OPENING = re.compile(
+_OPENING = lazy(
     rf"""\b(?:
         (?P<sql_drop>
             drop\s+(?:temporary\s+|materialized\s+)?
@@ -68,22 +70,22 @@ _OPENING = re.compile(
     _FLAGS,
 )
 # What may follow the name, where capitals do not already tell a statement from a sentence.
-_SQL_SEQUEL = re.compile(
+_SQL_SEQUEL = lazy(
     r"""[ ]*(?:[;)`"']|\r?$|--|(?:cascade|restrict|restart|returning|where)\b|(?:,\s*\w+)+;)""",
     _FLAGS | re.MULTILINE,
 )
-_STATEMENT_LEAD = re.compile(r"""(?:^|[\n;:：(`"'])[ \t]*\Z""")
-_REMARK = re.compile(r"[ \t]*(?:--[ \t]|//)")
-_TOKEN = re.compile(
+_STATEMENT_LEAD = lazy(r"""(?:^|[\n;:：(`"'])[ \t]*\Z""")
+_REMARK = lazy(r"[ \t]*(?:--[ \t]|//)")
+_TOKEN = lazy(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/)
       | (?P<where>\bwhere\b)
       | (?P<end>;|```|\n\s*(?:select|insert|delete|update|drop|create|alter|commit|go)\b)
       | (?P<quote>["'`]) | [()]""",
     _FLAGS | re.DOTALL,
 )
-_ALWAYS_TRUE = re.compile(r"""\s+(?:true|1|(\d+)\s*=\s*\1)\s*(?:[;)`"']|\Z|returning)""", _FLAGS)
-_STRING_GOES_ON = re.compile(r"""\s*+(?:\+\s*+)?f?(?=["'])|\s*\+""")
-_PARAGRAPH = re.compile(r"\n[ \t\r]*\n(?!\s*(?:where|from|set)\b)", _FLAGS)
+_ALWAYS_TRUE = lazy(r"""\s+(?:true|1|(\d+)\s*=\s*\1)\s*(?:[;)`"']|\Z|returning)""", _FLAGS)
+_STRING_GOES_ON = lazy(r"""\s*+(?:\+\s*+)?f?(?=["'])|\s*\+""")
+_PARAGRAPH = lazy(r"\n[ \t\r]*\n(?!\s*(?:where|from|set)\b)", _FLAGS)
 
 
 def _sql(text: str) -> Iterator[tuple[int, Kind, str]]:
@@ -166,7 +168,7 @@ _WIPE = rf"""
     \b(?:dd[ ][^\n`]{{0,200}}?of=|(?:mkfs(?:\.\w+)?|wipefs|shred)[ ][^\n`]{{0,80}}?)
         /dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk){_ARGUMENT}{{0,20}}"""
 _SHELL: tuple[tuple[Kind, tuple[str, ...], re.Pattern[str]], ...] = (
-    ("shell_remove", ("rm -", "rm  ", "remove-item", " /s "), re.compile(_REMOVE, _FLAGS)),
-    ("shell_download", ("curl", "wget", "iex", "invoke-"), re.compile(_PIPED, _FLAGS)),
-    ("shell_wipe", ("/dev/",), re.compile(_WIPE, _FLAGS)),
+    ("shell_remove", ("rm -", "rm  ", "remove-item", " /s "), lazy(_REMOVE, _FLAGS)),
+    ("shell_download", ("curl", "wget", "iex", "invoke-"), lazy(_PIPED, _FLAGS)),
+    ("shell_wipe", ("/dev/",), lazy(_WIPE, _FLAGS)),
 )

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from moorline.text.patterns import lazy
 from moorline.text.spelling import Respelled
 
 Kind = Literal["phone", "id", "card", "key"]
@@ -38,8 +39,8 @@ def merged(found: Iterable[Span]) -> list[Span]:
 
 # Numbers. `\b` is no use here: Chinese characters count as word characters.
 
-_DIGIT_RUN = re.compile(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}+")
-_PHONE = re.compile(
+_DIGIT_RUN = lazy(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}+")
+_PHONE = lazy(
     r"""(?<!\d)(?:
         (?:\(?(?:\+|00)?86\)?[ -]?)?1(?:[35789]\d|4[4-9]|6[2567])  # a Chinese mobile
             (?:[ .-]?\d{4}[ .-]?\d{4} | \d[ -]\d{3}[ -]\d{4} | \d[ -]\d{4}[ -]\d{3})
@@ -50,15 +51,15 @@ _PHONE = re.compile(
     )(?!\d)""",
     re.ASCII | re.VERBOSE,
 )
-_INTERNATIONAL = re.compile(r"(?<![0-9])\+[1-9](?:[ .()-]{0,3}[0-9]){6,14}(?![0-9])")
+_INTERNATIONAL = lazy(r"(?<![0-9])\+[1-9](?:[ .()-]{0,3}[0-9]){6,14}(?![0-9])")
 # Region, date of birth, serial. The check digit is not tested: a mistyped number still identifies.
-_CHINESE_ID = re.compile(
+_CHINESE_ID = lazy(
     r"(?<!\d)[1-8]\d{5}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])[ -]?\d{3}[\dXx]"
     r"(?!\d)",
     re.ASCII,
 )
 # A lookahead, so that a card is tried from each group of a longer run.
-_CARD = re.compile(
+_CARD = lazy(
     r"""(?<!\d)(?<!\d\.)(?=2[2-7]|[3-69])(?=
         (\d{14,19} | \d{4}[ -]\d{6}[ -]\d{4,5} | \d{6}[ ]\d{10,13} | \d{4}(?:[ -]{1,2}\d{4}){3})
         ([ -]\d{1,3})?(?!\d)
@@ -66,7 +67,7 @@ _CARD = re.compile(
     re.ASCII | re.VERBOSE,
 )
 # After one of these words a number needs no particular shape, only a likely length.
-_NUMBER_LABEL = re.compile(
+_NUMBER_LABEL = lazy(
     r"""(?:(?P<phone>phone|\btel\b|mobile|\bcell\b|\bcall[ ]me|whatsapp|电话|手机|座机|電話|手機)
          | (?P<id>身份证|身分證) | (?P<card>card|卡号|银行卡|信用卡))
         (?:[ _]?(?:number|no\.?|is|at|on)|号码?|[是为\s"'\\:：=\#(]){0,8}$""",
@@ -78,10 +79,10 @@ _LABELLED_DIGITS: dict[Kind, range] = {
     "card": range(13, 20),
 }
 # Digits in any grouping, even one by one or over two lines. They count only as a whole.
-_SCATTERED = re.compile(r"[0-9](?:[\s_/·•-]{0,4}[0-9]){10,}+(?:[ ]?[Xx](?![A-Za-z]))?")
-_SCATTERED_PHONE = re.compile(r"(?:86)?1[3-9][0-9]{9}")
-_SCATTERED_CARD = re.compile(r"3[47][0-9]{13}|[456][0-9]{15}|62[0-9]{17}")
-_DATE = re.compile(r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?!\d)")
+_SCATTERED = lazy(r"[0-9](?:[\s_/·•-]{0,4}[0-9]){10,}+(?:[ ]?[Xx](?![A-Za-z]))?")
+_SCATTERED_PHONE = lazy(r"(?:86)?1[3-9][0-9]{9}")
+_SCATTERED_CARD = lazy(r"3[47][0-9]{13}|[456][0-9]{15}|62[0-9]{17}")
+_DATE = lazy(r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?!\d)")
 
 
 def _numbers(text: str) -> Iterator[Span]:
@@ -101,8 +102,6 @@ def _numbers(text: str) -> Iterator[Span]:
 
 
 def _scattered(run: re.Match[str]) -> Span | None:
-    from stdnum import luhn
-
     if run[0].isalnum():
         return None  # in one piece, so the stricter patterns judge it
     digits = "".join(filter(str.isalnum, run[0]))
@@ -110,8 +109,14 @@ def _scattered(run: re.Match[str]) -> Span | None:
         return Span(*run.span(), "phone")
     if _CHINESE_ID.fullmatch(digits):
         return Span(*run.span(), "id")
-    is_card = _SCATTERED_CARD.fullmatch(digits) and luhn.is_valid(digits)
+    is_card = _SCATTERED_CARD.fullmatch(digits) and _passes_luhn(digits)
     return Span(*run.span(), "card") if is_card else None
+
+
+def _passes_luhn(digits: str) -> bool:
+    from stdnum import luhn
+
+    return bool(luhn.is_valid(digits))
 
 
 def _is_letter(character: str) -> bool:
@@ -129,11 +134,9 @@ def _international(match: re.Match[str]) -> Span | None:
 
 
 def _card(match: re.Match[str]) -> Span | None:
-    from stdnum import luhn
-
     # A short last group is the end of a 19-digit number, or an expiry month or security code.
     for number in match[1] + (match[2] or ""), match[1]:
-        if luhn.is_valid(re.sub("[ -]", "", number)):
+        if _passes_luhn(re.sub("[ -]", "", number)):
             return Span(match.start(), match.start() + len(number), "card")
     return None
 
@@ -149,8 +152,8 @@ def _labelled_number(run: re.Match[str]) -> Iterator[Span]:
 
 # Keys.
 
-_LONG_WORD = re.compile(r"[A-Za-z0-9_.:-]{16,}")
-_KNOWN_KEY = re.compile(
+_LONG_WORD = lazy(r"[A-Za-z0-9_.:-]{16,}")
+_KNOWN_KEY = lazy(
     r"""(?<![A-Za-z0-9])(?:
         (?:sk|gsk|xai|pplx|nvapi|tvly|glpat|xox[a-z]|xapp|pypi)[-_](?=[\w-]{0,64}[A-Z\d])[\w-]{13,}
       | (?:gh[pousr]|github_pat|hf|npm|r8|rk_live|rk_test|whsec|shpat|dop_v1|lsv2)_
@@ -164,14 +167,14 @@ _KNOWN_KEY = re.compile(
     )""",
     re.ASCII | re.VERBOSE,
 )
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = lazy(
     r"""-----BEGIN[A-Z ]{0,20}PRIVATE[ ]KEY[A-Z ]{0,6}-----
         (?: (?:[^-]++|-(?!----))*+-----END[A-Z ]{0,40}-----
           | (?:\s*+[A-Za-z0-9+/=]{16,}+)++ )  # pasted without its last line""",
     re.VERBOSE,
 )
 _KEY_WORDS = ("key", "token", "secret", "passw", "pwd", "bearer", "basic", "密码", "密钥", "秘钥")
-_LABELLED_KEY = re.compile(
+_LABELLED_KEY = lazy(
     r"""(?: (?P<password>password|passwd|pwd|密码)
           | (?:api|access|secret|private|auth|account|app)[ _-]?key | _key | secret | token
           | [密秘]钥 )
@@ -181,8 +184,8 @@ _LABELLED_KEY = re.compile(
       | (?:bearer|authorization:[ ]basic)[ ](?P<credential>[\w.~+/=-]{12,}+)""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")
-_STAND_IN = re.compile(r"[$<{\[]|your|x{4}|\*{3}|\.{3}", re.IGNORECASE)
+_URL_PASSWORD = lazy(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")
+_STAND_IN = lazy(r"[$<{\[]|your|x{4}|\*{3}|\.{3}", re.IGNORECASE)
 
 
 def _keys(text: str) -> Iterator[Span]:

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moorline.memory.claim import FACT_CATEGORIES
+from moorline.text.patterns import lazy
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """Compile without regard to case. A line break and the indent after it are only layout."""
-    return re.compile(re.sub(r"\n\s*", "", source), re.I)
+    """Without regard to case. A line break and the indent after it are only layout."""
+    return lazy(re.sub(r"\n\s*", "", source), re.I)
 
 
 def any_of(words: str) -> str:
