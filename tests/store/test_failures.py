@@ -107,6 +107,7 @@ def test_a_sqlite_url_may_name_a_driver(open_engine, tmp_path):
     assert len(open_engine(tmp_path / "a.db").session("chat").nodes()) == 1
 
 
+@pytest.mark.postgresql
 def test_a_database_that_was_made_with_no_locale(open_engine, postgres):
     postgres.execute("CREATE DATABASE no_locale ENCODING 'SQL_ASCII' TEMPLATE template0")
     open_engine(postgres.url("no_locale")).session("中文").add("user", "你好")
