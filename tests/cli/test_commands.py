@@ -177,3 +177,18 @@ def test_a_token_is_shown_once_and_can_be_revoked(run, fails, engine):
     run("token", "revoke", token.id)
     assert find_token(engine.runtime.store, secret) is None
     assert "no token" in fails("token", "revoke", token.id)
+
+
+def test_a_short_command_starts_no_download_and_its_vectors_follow(
+    run, imported, embedder, open_engine, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("MOORLINE_EMBEDDER", "local")
+    with monkeypatch.context() as absent:
+        absent.setattr("moorline.text.minilm.user_cache_path", lambda _: tmp_path / "cache")
+        for command in ["context", "Which plan?"], ["memory"], ["memory", "task"]:
+            assert "not downloaded yet" in run(*command).err
+        assert not (tmp_path / "cache").exists()
+    assert "not downloaded" not in run("context", "--wait").err
+    [chat] = open_engine(embedder=embedder).sessions()
+    with chat.replica.read() as replica:
+        assert not list(replica.awaiting_vectors())

@@ -16,6 +16,7 @@ from moorline.cli.options import (
     SessionName,
     System,
     Wait,
+    embedder_at_hand,
     open_existing,
     option,
 )
@@ -45,7 +46,7 @@ def context(
     db: Db = None,
 ) -> None:
     """Show the prompt that a message would get, and why."""
-    with open_existing(db) as engine:
+    with open_existing(db, embedder=embedder_at_hand(wait)) as engine:
         chat = find_session(engine, session, owner)
         if not (session or as_json):
             note(f"Session {chat.name}")

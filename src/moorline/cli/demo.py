@@ -8,6 +8,7 @@ from moorline.cli.options import (
     ModelName,
     ScratchDb,
     Upstream,
+    embedder_at_hand,
     languages,
     open_engine,
 )
@@ -27,21 +28,14 @@ def demo(
     from moorline.cli.models import optional_model
     from moorline.cli.scenes import Scenes
     from moorline.evaluate.measures import scratch_owner
-    from moorline.settings import Settings
-    from moorline.text.minilm import LocalEmbedder
 
     spoken = languages(language)
-    # A first look should not wait for a download, nor start one that it would then abandon.
-    absent = Settings.load().embedder == "local" and not LocalEmbedder().installed
-    embedder = "none" if absent else None
     with (
-        open_engine(db, model=model, upstream=upstream, embedder=embedder) as engine,
+        open_engine(db, model=model, upstream=upstream, embedder=embedder_at_hand()) as engine,
         scratch_owner(engine) as owner,
     ):
         answering = optional_model(engine)
         say("The chats below are scripted. Every prompt and figure is computed now.", "dim")
-        if absent:
-            say("The embedding model is not downloaded yet, so recall uses words alone.", "dim")
         for code in spoken:
             scenes = Scenes(engine, owner, code, answering)
             scenes.forgetting()

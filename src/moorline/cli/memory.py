@@ -12,6 +12,7 @@ from moorline.cli.options import (
     Owner,
     SessionName,
     Wait,
+    embedder_at_hand,
     group,
     open_existing,
     option,
@@ -46,7 +47,7 @@ def list_memories(
     db: Db = None,
 ) -> None:
     """List the task, facts and summary, with their sources."""
-    with open_existing(db) as engine:
+    with open_existing(db, embedder=embedder_at_hand(wait)) as engine:
         chat = find_session(engine, session, owner)
         catch_up(engine, chat, wait)
         memories = memories_of(chat, history)
@@ -66,7 +67,7 @@ def add(
     db: Db = None,
 ) -> None:
     """Add a fact."""
-    with open_existing(db) as engine:
+    with open_existing(db, embedder=embedder_at_hand()) as engine:
         chat = find_session(engine, session, owner)
         catch_up(engine, chat)
         say(f"Added {short(chat.memory.add(text, category, key).id)} to {chat.name}.")
@@ -104,7 +105,7 @@ def task(
     """Show, set or clear the task that every prompt carries."""
     if clear and text is not None:
         raise typer.BadParameter("give a task or --clear, not both")
-    with open_existing(db) as engine:
+    with open_existing(db, embedder=embedder_at_hand()) as engine:
         chat = find_session(engine, session, owner)
         catch_up(engine, chat)
         if clear or text is not None:

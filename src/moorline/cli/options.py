@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from moorline.cli.terminal import note
 from moorline.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -66,11 +67,25 @@ def open_engine(db: str | None, **settings: Any) -> "Engine":
     return Engine(db, background=False, **settings)
 
 
-def open_existing(db: str | None) -> "Engine":
+def open_existing(db: str | None, **settings: Any) -> "Engine":
     """The same, where a mistyped path should not become a new, empty store."""
     if db and "://" not in db and db != TEMPORARY and not Path(db).expanduser().exists():
         raise NotFoundError(f"there is no store at {db}")
-    return open_engine(db)
+    return open_engine(db, **settings)
+
+
+def embedder_at_hand(wait: bool = False) -> str | None:
+    """The `embedder` setting for a command that would end before a download did."""
+    from moorline.settings import Settings
+    from moorline.text.minilm import LocalEmbedder
+
+    if wait or Settings.load().embedder != "local" or LocalEmbedder().installed:
+        return None
+    note(
+        "The embedding model is not downloaded yet, so recall uses words alone. "
+        "`moorline serve`, `chat` or `context --wait` fetches it."
+    )
+    return "none"
 
 
 def languages(chosen: str | None) -> tuple[str, ...]:
