@@ -119,3 +119,10 @@ def test_the_memory_model_rewrites_a_follow_up_once_until_something_is_deleted(
     assert len(upstream.requests) == 1
     chat.delete(answer.id)
     assert "Lisbon" not in chat.context("When will it arrive?", budget=300).trace.rewrite
+
+
+def test_asking_again_before_the_background_work_recalls_the_same(open_engine, embedder):
+    chat = open_engine(embedder=embedder).session("chat")
+    chat.extend(small_talk(60))
+    first, again = (chat.context("How hot is the oven?", budget=budget) for budget in (200, 201))
+    assert "sourdough" in text(first) and "sourdough" in text(again)

@@ -1,10 +1,11 @@
 """What one assembly may draw on: a session, its knowledge bases and its project."""
 
 import math
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,10 +22,11 @@ from moorline.live.project import Project
 from moorline.live.replica import Replica
 from moorline.live.verdicts import embed_now, recent_nodes, turn_of, verdict
 from moorline.recall import Query, Scope, rank
-from moorline.text.embedding import Vectors
+from moorline.text.embedding import Embedder, Vectors
 
 _HITS = 300
 _FITS_PLAINLY = 0.1
+_Made = TypeVar("_Made")
 
 
 class FollowUp(NamedTuple):
@@ -81,6 +83,8 @@ class Snapshot:
         if not (len(slots) or self.knowledge or self.project) or not (query := self._query):
             return []
 
+        if history:
+            self._embed_recent()
         with ExitStack() as locks:
             bases = [locks.enter_context(base.read()) for base in self.knowledge]
             scopes = [Scope(self.replica.index(), slots, threads)]
@@ -127,13 +131,8 @@ class Snapshot:
             return Drift("back" if returns else "new", 1, topic, reason="the user chose it")
         if not question or not question.passages:
             return Drift("stay", 0, reason="there is no text to judge")
-        vector = self._vector
-        if vector is not None:
-            try:
-                embed_now(self.replica, recent_nodes(history))
-            except ModelError:
-                vector = None
-        self._turn.vector = vector
+        self._embed_recent()
+        self._turn.vector = self._vector
         return verdict(self.replica, history, self._turn, self.policy.drift_threshold)
 
     @cached_property
@@ -176,14 +175,21 @@ class Snapshot:
 
     @cached_property
     def _vector(self) -> Vectors | None:
+        vector = self._with_embedder(lambda embedder: embedder.embed([self._turn.text])[0])
+        self.replica.needed_vector = vector is not None
+        return vector
+
+    def _embed_recent(self) -> None:
+        """The background work may not have come to the last turns yet."""
+        self._with_embedder(lambda _: embed_now(self.replica, recent_nodes(self.frame.history)))
+
+    def _with_embedder(self, use: Callable[[Embedder], _Made]) -> _Made | None:
         embedder = self.replica.services.embedder
-        if not embedder:
+        if not embedder or self.lacked_embedder:
             return None
         try:
             if embedder.ready:
-                self.replica.needed_vector = True
-                vector: Vectors = embedder.embed([self._turn.text])[0]
-                return vector
+                return use(embedder)
             self.notes.append(embedder.status)
         except ModelError as error:
             self.notes.append(
