@@ -1,33 +1,35 @@
-"""How the canvas performs in real Chromium against a real server: `python -m benchmarks.canvas`.
+"""Times the canvas in real Chromium against a real server, on sessions of several sizes.
 
-Chromium runs without a GPU, at 1920 x 1080, on the same machine as the server.
+uv run python -m benchmarks.canvas [TURNS ...]
 """
 
-import argparse
 import random
-import statistics
+import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks.histories import history, questions
+from benchmarks.tables import figure, p50_p95, print_table
 from moorline import Engine, Session
+from moorline.graph.node import Shift
+from moorline.turns.arguments import message_node
+from moorline.turns.placing import append
 from tests.browser.stage import TOKEN, chromium, serving
+from tests.upstream import Upstream
 
-SUBJECTS = {
-    "sourdough": "flour starter oven crust hydration proofing rye crumb",
-    "PostgreSQL": "index vacuum replica query planner backup partition lock",
-    "sailing": "keel mooring tide jib anchor harbour reef chart",
-    "taxes": "invoice deduction receipt quarter audit payroll refund ledger",
-    "gardening": "compost seedling pruning mulch tomato frost trellis soil",
-    "guitar": "chord fret capo tuning scale strumming pickup bridge",
-}
-TURNS_IN_A_TOPIC = 10
-Button = Literal["left", "middle"]
+SIZES = (100, 2000, 10_000, 100_000)
+TURNS_IN_A_TOPIC = 16
+RETURN_EVERY = 10
+"""One shift in this many goes back to an earlier topic."""
+Row = tuple[str, str]
 
-# Usable: cards and the thread's full text are drawn, and the budget bar has its first figures.
 USABLE = """() => ['.card', '.message .prose', '.totals'].every(s => document.querySelector(s))
     && performance.now()"""
 RECORD_FRAMES = """() => {
@@ -38,9 +40,23 @@ RECORD_FRAMES = """() => {
     };
     requestAnimationFrame(tick);
 }"""
+PLACES = """[...document.querySelectorAll('.react-flow__viewport, .react-flow__node')]
+    .map(element => element.style.transform)"""
+# A height at which a drag would take hold of the map, and not of a button on it.
+FREE_HEIGHT = """x => [150, 175, 200, 225, 250].find(
+    y => !document.elementFromPoint(x, y).closest('.nopan:not(.react-flow__node), .floating'))"""
+# From an event to the end of the first frame that shows what a selector finds.
+TIME_UNTIL = """([event, selector]) => { window.timed = new Promise(resolve => {
+    addEventListener(event, ({timeStamp}) => {
+        const look = () => document.querySelector(selector)
+            ? setTimeout(() => resolve(performance.now() - timeStamp))
+            : requestAnimationFrame(look);
+        requestAnimationFrame(look);
+    }, {once: true, capture: true});
+}) }"""
 # From the last key to the first frame after the highlights and the budget bar have changed.
-# Where they stay the same, as when the whole conversation fits, it is to the server's reply.
-TIME_HIGHLIGHT = """() => { window.highlighted = new Promise(resolve => {
+# Where they stay the same, it is to the server's reply.
+TIME_HIGHLIGHT = """() => { window.timed = new Promise(resolve => {
     let typed;
     addEventListener('input', () => { typed = performance.now() }, {once: true});
     new MutationObserver((_, observer) => {
@@ -56,92 +72,132 @@ TIME_HIGHLIGHT = """() => { window.highlighted = new Promise(resolve => {
 }) }"""
 
 
-def sentence(chance: random.Random, subject: str, words: int) -> str:
-    vocabulary = f"{SUBJECTS[subject]} the with before and a needs".split()
-    return f"{subject} {' '.join(chance.choices(vocabulary, k=words))} {chance.randrange(10_000)}"
+def fill(chat: Session, turns: int) -> None:
+    """One write, with its topics marked: `new_topic()` and `extend()` for each take minutes."""
+    nodes = [message_node(message) for message in history(turns)]
+    chance, topics = random.Random(0), []
+    for number, start in enumerate(range(0, turns, TURNS_IN_A_TOPIC), 1):
+        if number % RETURN_EVERY:
+            topics.append(nodes[start].id)
+        topic = topics[-1] if number % RETURN_EVERY else chance.choice(topics[:-1])
+        nodes[start] = replace(nodes[start], shift=Shift(topic, chosen=True))
+    with chat.replica.edit() as editor:
+        append(editor, nodes, None, [])
 
 
-def fill(chat: Session, nodes: int) -> None:
-    chance = random.Random(nodes)
-    for _ in range(nodes // (2 * TURNS_IN_A_TOPIC)):
-        subject = chance.choice(list(SUBJECTS))
-        chat.new_topic()
-        chat.extend(
-            {"role": role, "content": sentence(chance, subject, words)}
-            for _ in range(TURNS_IN_A_TOPIC)
-            for role, words in (("user", 10), ("assistant", 50))
-        )
+def timed(page: Page) -> float:
+    return float(page.evaluate("window.timed"))
 
 
-def p95(values: list[float]) -> float:
-    return statistics.quantiles(values, n=20, method="inclusive")[-1]
+def opening(page: Page) -> Iterator[Row]:
+    yield "open, cold", figure(page.wait_for_function(USABLE).json_value())
+    page.reload()
+    yield "open, warm", figure(page.wait_for_function(USABLE).json_value())
 
 
-def sweep(page: Page, start: tuple[float, float], step: tuple[int, int], button: Button) -> float:
-    """Drag from `start` there and back, one move a frame. Returns the p95 time between frames."""
-    page.mouse.move(*start)
+def chatting(page: Page) -> Iterator[Row]:
+    composer, asked, times = page.locator("#composer"), questions(26), []
+    for question in asked[:20]:
+        page.evaluate(TIME_HIGHLIGHT)
+        composer.fill(question)
+        times.append(timed(page))
+    yield "highlight after typing", p50_p95(times)
+
+    times = []
+    for question in asked[20:]:
+        composer.fill(question)
+        page.wait_for_timeout(300)
+        before = page.locator("[data-message]").last.get_attribute("data-message")
+        stored = f"[data-role=assistant][data-message]:last-of-type:not([data-message='{before}'])"
+        page.evaluate(TIME_UNTIL, ["keydown", f"{stored} .prose"])
+        composer.press("Enter")
+        times.append(timed(page))
+    yield "send, until the answer is stored and drawn", p50_p95(times)
+    page.keyboard.press("Escape")
+
+
+def searching(page: Page) -> Iterator[Row]:
+    """Half of the phrases are in the session, and half are not, which reads all of it."""
+    phrases = [message["content"][:12] for message in history(100)[::20]]
+    times = []
+    for phrase in [*phrases, *(f"{phrase} zeppelin" for phrase in phrases)]:
+        page.keyboard.press("/")
+        page.evaluate(TIME_UNTIL, ["input", "search :is(li, .hint)"])
+        page.get_by_role("searchbox").fill(phrase)
+        times.append(timed(page))
+        page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+    yield "search", p50_p95(times)
+
+
+def sweep(page: Page, x: float, y: float, step: int, button: Literal["left", "middle"]) -> str:
+    """Drag there and back, one move a frame, and give the times between frames."""
+    before = page.evaluate(PLACES)
+    page.mouse.move(x, y)
     page.mouse.down(button=button)
     page.evaluate(RECORD_FRAMES)
-    for distance in 2 * [*range(1, 40), *range(40, 0, -1)]:
-        page.mouse.move(start[0] + distance * step[0], start[1] + distance * step[1])
+    for distance in [*range(1, 40), *range(40, 0, -1)]:
+        page.mouse.move(x + distance * step / 3, y + distance * step)
     frames = page.evaluate("window.frameTimes.splice(0)")
     page.evaluate("window.frameTimes = null")
+    if page.evaluate(PLACES) == before:
+        raise RuntimeError("nothing followed the pointer, so these frames show nothing")
     page.mouse.up(button=button)
-    return p95([after - before for before, after in pairwise(frames)])
+    return p50_p95([after - before for before, after in pairwise(frames)])
 
 
-def highlight_times(page: Page) -> list[float]:
-    chance, times = random.Random(0), []
-    for subject in 4 * list(SUBJECTS):
-        page.evaluate(TIME_HIGHLIGHT)
-        page.locator("#composer").fill(f"What about {sentence(chance, subject, 4)}?")
-        times.append(page.evaluate("window.highlighted"))
-    return times
+def moving(page: Page) -> Iterator[Row]:
+    def press(name: str) -> None:
+        page.locator(".map").get_by_role("button", name=name).click()
+        page.wait_for_timeout(600)
+
+    def pan() -> str:
+        """The middle button pans from over a card too."""
+        return sweep(page, 800, page.evaluate(FREE_HEIGHT, 800), 20, "middle")
+
+    if page.locator(".toolbar").get_by_text("Unfold all").count():
+        press("Unfold all")
+    page.keyboard.press("ArrowDown")  # Brings the newest card into view.
+    page.wait_for_timeout(600)
+    card = page.locator(".card[data-focus]").bounding_box()
+    assert card
+    yield "frame, dragging a card", sweep(page, card["x"] + 60, card["y"] + 20, -6, "left")
+    press("Clear the selection")
+    yield "frame, panning", pan()
+    press("Zoom out")
+    yield "frame, panning zoomed out", pan()
+    press("Fit the map")
+    yield "frame, panning the whole map", pan()
 
 
-def measure(browser: Browser, address: str, chat: Session) -> dict[str, float]:
+def measure(browser: Browser, link: str) -> Iterator[Row]:
     with browser.new_context(viewport={"width": 1920, "height": 1080}) as tab:
+        tab.set_default_timeout(120_000)
         page = tab.new_page()
-        page.goto(f"{address}/?token={TOKEN}#{chat.id}")
-        figures = {"open": page.wait_for_function(USABLE).json_value()}
-        unfold = page.get_by_role("button", name="Unfold all")
-        if unfold.count():
-            unfold.click()
-        page.wait_for_timeout(1000)
-        figures["highlight"] = p95(highlight_times(page))
-        area = page.locator(".map").bounding_box()
-        assert area
-        card = page.locator(".card[data-focus]").bounding_box()
-        assert card
-        figures["drag"] = sweep(page, (card["x"] + 60, card["y"] + 20), (-3, -6), "left")
-        page.get_by_role("button", name="Clear the selection").click()
-        # The middle button pans from anywhere, also over a card.
-        for name in ("pan", "pan, zoomed out", "pan, whole map"):
-            figures[name] = sweep(page, (area["x"] + area["width"] / 2, 150), (6, 20), "middle")
-            page.get_by_role("button", name="Zoom out" if name == "pan" else "Fit the map").click()
-            page.wait_for_timeout(500)
-    return figures
+        page.goto(link)
+        for part in opening, chatting, searching, moving:
+            yield from part(page)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, nargs="+", default=[100, 500, 2000, 20_000])
-    parser.add_argument("--embedder", default="local", help="'none' skips minutes of embedding")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        db = Path(folder, "canvas.db")
-        with Engine(db, embedder=options.embedder, background=False) as engine:
-            chats = {nodes: engine.session(f"{nodes} nodes") for nodes in options.nodes}
-            for nodes, chat in chats.items():
-                fill(chat, nodes)
-            engine.wait()
-        with serving(db, embedder=options.embedder) as address, chromium() as browser:
-            rows = {nodes: measure(browser, address, chat) for nodes, chat in chats.items()}
-    print("Milliseconds. All but `open` are p95. Each session is opened for the first time.\n")
-    names = list(rows[options.nodes[0]])
-    print("| nodes |", " | ".join(names), "|\n|" + "--:|" * (len(names) + 1))
-    for nodes, figures in rows.items():
-        print(f"| {nodes:,} |", " | ".join(f"{figures[name]:,.0f}" for name in names), "|")
+    sizes = [int(argument) for argument in sys.argv[1:]] or SIZES
+    rows = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder, Upstream() as upstream, chromium() as browser:
+        db, ids = Path(folder, "canvas.db"), {}
+        with Engine(db, embedder="none", background=False) as engine:
+            for turns in (20, *sizes):
+                fill(chat := engine.session(f"{turns} turns"), turns)
+                ids[turns] = chat.id
+        model = {"upstream": upstream.url, "model": "mock"}
+        with serving(db, embedder="none", background=False, **model) as address:
+            links = {turns: f"{address}/?token={TOKEN}#{id}" for turns, id in ids.items()}
+            with browser.new_page() as page:  # The server's own start is not part of an opening.
+                page.goto(links[20])
+                page.wait_for_function(USABLE)
+            for turns in sizes:
+                for name, value in measure(browser, links[turns]):
+                    print(f"{turns:,} turns, {name}: {value}", file=sys.stderr)
+                    rows[name].append(value)
+    print_table(["ms; pairs are p50 / p95", *(f"{turns:,} turns" for turns in sizes)], rows)
 
 
 if __name__ == "__main__":

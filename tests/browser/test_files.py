@@ -38,7 +38,7 @@ def test_dropped_files_each_get_a_report_and_chats_are_offered_a_project(canvas,
     expect(rows.nth(1)).to_contain_text("1 document")
     expect(rows.nth(2)).to_contain_text("1 conversation · 2 messages")
     expect(rows.nth(2)).to_contain_text("1 skipped")
-    expect(canvas.card("tides.md")).to_be_attached()
+    expect(canvas.card("tides.md")).to_be_in_viewport(ratio=1)
 
     canvas.button("Choose a project").click()
     canvas.answer("Project", "harbour")

@@ -108,7 +108,7 @@ function framing(target: Rect, zoom: number, level: number): Viewport {
   const down = (screen.height - INSET.top - INSET.bottom) / zoom;
   const { x, y } = centre(target);
   // A small map leaves a lane free on its left, for material, and grows to the right.
-  const spare = clamp((across - bounds.width) / 2, 0, LANE_WIDTH + GUTTER);
+  const spare = clamp((across - bounds.width) / (bounds.x < 0 ? 2 : 1), 0, LANE_WIDTH + GUTTER);
   const left = clamp(x - across / 2, bounds.x, right(bounds) - across) - spare;
   const top = clamp(y - down * level, bounds.y, bottom(bounds) - down);
   return { x: INSET.side - left * zoom, y: INSET.top - top * zoom, zoom };

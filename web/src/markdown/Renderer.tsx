@@ -26,9 +26,9 @@ const REHYPE: Options["rehypePlugins"] = [
 
 // Raw HTML is shown as text, and an image is only ever a link, so nothing here runs or loads.
 const COMPONENTS: Components = {
-  a: ({ href, children }) => {
+  a: ({ href, children, ...rest }) => {
     // The address's fragment names the session, so a footnote's mark is no link.
-    if (href?.startsWith("#")) return children;
+    if (href?.startsWith("#")) return "data-footnote-backref" in rest ? null : children;
     // Nor does a relative address lead anywhere, and `f[0](x)` was never meant as one.
     if (href && !/^\w+:/.test(href))
       return (
@@ -84,7 +84,7 @@ export default function Renderer({ text, citations = [], onCite }: MarkdownProps
     <ReactMarkdown
       remarkPlugins={[...(REMARK ?? []), [remarkCitations, citations]]}
       rehypePlugins={REHYPE}
-      remarkRehypeOptions={{ footnoteLabel: t("Footnotes"), footnoteBackContent: "" }}
+      remarkRehypeOptions={{ footnoteLabel: t("Footnotes") }}
       components={{ ...COMPONENTS, cite }}
     >
       {normaliseMaths(text)}
