@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from moorline.memory.figures import figures_in
@@ -44,6 +46,7 @@ def test_a_loose_change_of_mind_leaves_one_true_fact(chat, old, new, fact):
         ("I'm allergic to peanuts", "Try satay.", "Forget peanuts."),
         ("婚礼定在6月12日", "彩排放在哪天？", "那就6月10日吧"),
         ("我住在杭州", "想去哪里玩？", "还是去南京吧"),
+        ("我们决定去成都", "好的。", "还是\ud800这样吧"),
         ("预算900元", "好的。", "别改成1200"),
     ],
 )
@@ -51,6 +54,38 @@ def test_a_remark_about_something_else_changes_nothing(chat, fact, reply, later)
     chat.say(fact, reply=reply)
     chat.say(later)
     assert fact in chat.facts()
+
+
+@pytest.mark.parametrize(
+    ("opening", "later", "task"),
+    [
+        (
+            "Help me find a laptop under $800.",
+            "hmm, make it 1000",
+            "Help me find a laptop under $1000",
+        ),
+        ("帮我挑一台3000元以内的手机", "算了，还是4000吧", "帮我挑一台4000元以内的手机"),
+        (
+            "Help me plan a trip for 3000 euros. My budget is 3000.",
+            "The budget is now 5000.",
+            "Help me plan a trip for 5000 euros",
+        ),
+        (
+            "Help me find a flight under 2000. My budget is 3000.",
+            "The budget is now 2500.",
+            "Help me find a flight under 2000",
+        ),
+        (
+            "Help me find a laptop under $800.",
+            "Make it 15 inches.",
+            "Help me find a laptop under $800",
+        ),
+    ],
+)
+def test_a_figure_in_the_task_follows_too(chat, opening, later, task):
+    chat.say(opening)
+    chat.say(later)
+    assert chat.task == task
 
 
 def test_prices_in_the_reply_do_not_hide_the_budget(chat):
@@ -70,9 +105,16 @@ def test_a_change_can_be_changed_and_taken_back(chat):
     assert chat.facts() == ["My budget is 700"]
 
 
-def test_borrowed_words_go_with_the_message_that_they_came_from(chat):
-    first = chat.say("The Zanzibar venue holds 80 people max.")
-    chat.say("Actually, make it 100.")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The Zanzibar venue holds 80 people max.", "Actually, make it 100."),
+        ("The Zanzibar budget is $900.", "Forget the budget."),
+    ],
+)
+def test_borrowed_words_go_with_the_message_that_they_came_from(chat, old, new):
+    first, _ = chat.say(old), chat.say(new)
+    assert chat.corrections_of(first)
     chat.delete(first)
     assert "zanzibar" not in str(chat.stored).lower()
 
@@ -101,3 +143,13 @@ def test_the_old_figure_is_never_recalled_without_the_new(engine):
 )  # fmt: skip
 def test_amounts_are_read_however_they_are_written(text, size):
     assert [figure.size for figure in figures_in(text)] == [size]
+
+
+def test_a_corrected_number_is_sealed_like_the_first(engine, db):
+    chat = engine.session("support")
+    chat.add("user", "My phone number is 13812345678.")
+    chat.add("user", "Sorry, it's 13912345670.")
+    engine.wait()
+    assert [fact.text for fact in chat.memory.facts()] == ["My phone number is 13912345670"]
+    stored = b"".join(file.read_bytes() for file in Path(db).parent.iterdir())
+    assert b"13912345670" not in stored

@@ -55,7 +55,7 @@ class Claim:
     """It was given as news ("now", "instead")."""
     instead_of: str = ""
     restated: bool = False
-    """It is an older fact's words with a new figure, so no one message says it."""
+    """It borrows words from the fact that it replaces, so no one message says it."""
 
     # The rest steers how it is admitted, and is not stored.
     replaces: str = ""

@@ -8,8 +8,11 @@ from moorline.memory.grammars import pattern
 
 Kind: TypeAlias = Literal["date", "clock", "amount"]
 
-_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+_UNITS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_WORDS = {word: value for value, word in enumerate(_UNITS.split(), 2)}
+_WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)} | {"thousand": 1000}
 _HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000, "k": 1000, "w": 10_000, "m": 10**6}
 _HAN = "[零一二两三四五六七八九十百千万]"
@@ -28,7 +31,7 @@ _FIGURE = pattern(
         |(?:[上中下]午|[早晚]上)?(?!一点){_COUNT}点(?:半|\d\d分?)?)
     |(?P<amount>(?<![\w.-])\d+(?:,\d{{3}})*(?:\.\d+)*
         (?: ?[百千万](?:{_HAN}|\d(?!\d))?|[kwm]\b)?(?![\d-])
-        |\b(?:{"|".join(_WORDS[2:])})\b|(?<![第星])(?!千万|万一)(?:一(?=[百千万])|(?![一百千万]))
+        |\b(?:{"|".join(_WORDS)})\b|(?<![第星])(?!千万|万一)(?:一(?=[百千万])|(?![一百千万]))
         {_HAN}{{1,12}}+(?![月点])))"""
 )
 _PARTS = re.compile(r"(\d+(?:\.\d+)?|[零一二两三四五六七八九])?\s?([十百千万kwm]?)")
@@ -47,7 +50,7 @@ class Figure:
         """An amount's value."""
         text = self.text.lower().replace(",", "")
         if text in _WORDS:
-            return _WORDS.index(text)
+            return _WORDS[text]
         total, last = 0.0, 10
         for count, mark in filter(any, _PARTS.findall(text)):
             value = float(_HAN_DIGITS.get(count, count or 0))

@@ -52,12 +52,22 @@ class Ledger:
     """The memories of one branch during an edit, from one of its messages onwards."""
 
     def __init__(
-        self, editor: Editor, message: Node | None, meanings: Meanings, *, revisited: bool = False
+        self,
+        editor: Editor,
+        message: Node | None,
+        meanings: Meanings,
+        *,
+        revisited: bool = False,
+        standing: Sequence[Known] | None = None,
     ) -> None:
-        """A `revisited` message may have memories after it, on any branch below."""
+        """A `revisited` message may have memories after it, on any branch below.
+
+        `standing` spares finding again what stands at the message, if nothing was written since.
+        """
         self.editor, self._meanings = editor, meanings
         graph = editor.graph
-        self._standing = {known.node.id: known for known in standing_at(graph, message)}
+        standing = standing_at(graph, message) if standing is None else standing
+        self._standing = {known.node.id: known for known in standing}
         nodes = graph.select(graph.memories)
         self._rejected = [Claim.of(n) for n in nodes if n.metadata.get("status") == "rejected"]
         self._later = _drawn_below(graph, message) if revisited and message else []
@@ -74,6 +84,9 @@ class Ledger:
     def newest_facts(self) -> list[Known]:
         """Newest first."""
         return list(islice(filter(_is_active_fact, reversed(self._standing.values())), RIVALS))
+
+    def holds(self, known: Known) -> bool:
+        return known.node.id in self._standing
 
     def later(self, type: MemoryType) -> list[Known]:
         return [known for known in self._later if known.claim.type == type]

@@ -3,6 +3,7 @@
 import re
 
 from moorline.memory.claim import Claim, is_chinese, numbers
+from moorline.memory.figures import figures_in, without_figures
 from moorline.memory.grammars import pattern
 from moorline.text.terms import terms
 
@@ -32,15 +33,6 @@ _MOVES = {
 }
 _BYGONE = pattern(r"\b(?:(?:19|20)\d\d|times|twice|years ago|when I)\b|[次过]|年前")
 _ADDITION = pattern(r"\b(?:also|too$|as well|another|second|extra|separate)\b|也|另|还有|第二")
-_DATE = pattern(
-    r"""\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?\b
-    |[a-z]{3}day\b|\d(?:th|st|nd|rd)\b|[\d一二三四五六七八九十][月号日]|(?:周|星期)[一二三四五六日天]"""
-)
-_NUMBER_WORD = pattern(
-    r"""\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen
-    |(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)\b
-    |[二两三四五六七八九十][一二两三四五六七八九十百千万]*|一[百千万][一二两三四五六七八九十百千]*"""
-)
 _SYNONYMS = (
     (pattern(r"\b(?:afford|spend(?:ing)?|stretch to|budget)\b|预算|经费|能[花出]"), " budget "),
     (pattern(r"\b(?:due|deadline|handed in)\b|截止(?:日期|时间)?"), " deadline "),
@@ -74,12 +66,14 @@ def given_up(text: str) -> str:
 
 def figures(text: str) -> frozenset[str]:
     """Its numbers and dates, however they are written."""
-    spelt = (*_NUMBER_WORD.findall(text), *_DATE.findall(text))
-    return numbers(text).union(map(str.lower, spelt))
+    spelt = (figure.text.lower() for figure in figures_in(text) if not figure.text[0].isdigit())
+    return numbers(text).union(spelt)
 
 
-def kind_of_figure(text: str) -> str:
-    return "date" if _DATE.search(text) else "number" if figures(text) else ""
+def _kind_of_figure(text: str) -> str:
+    if any(figure.kind == "date" for figure in figures_in(text)):
+        return "date"
+    return "number" if figures(text) else ""
 
 
 def revises(new: Claim, old: Claim) -> bool:
@@ -87,7 +81,7 @@ def revises(new: Claim, old: Claim) -> bool:
     said, before = new.wording, old.wording
     if not (new.changed or tells_of_change(said)):
         return False
-    if not kind_of_figure(said) == kind_of_figure(before) != "":
+    if not _kind_of_figure(said) == _kind_of_figure(before) != "":
         return False
     about, was_about = subject_of(said), subject_of(before)
     if about <= was_about | old.subject:
@@ -104,8 +98,7 @@ def subject_of(text: str) -> frozenset[str]:
     """Its words less its figures. Chinese goes by characters, as the gaps would upset its words."""
     for synonyms, word in _SYNONYMS:
         text = synonyms.sub(word, text)
-    for beside_the_point in (_CHANGE, _DATE, _NUMBER_WORD, _FRAME):
-        text = beside_the_point.sub(" ", text)
+    text = _FRAME.sub(" ", without_figures(_CHANGE.sub(" ", text)))
     return frozenset(
         part for term in terms(text) for part in (term if is_chinese(term) else [term])
     )

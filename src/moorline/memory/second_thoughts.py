@@ -21,6 +21,7 @@ from moorline.memory.figures import Figure, figures_in, without_figures
 from moorline.memory.grammars import changes
 from moorline.memory.ledger import Known
 from moorline.text.terms import terms
+from moorline.text.tokens import well_formed
 
 _SENTENCES = 4
 """A change of mind comes early in its message."""
@@ -96,6 +97,23 @@ def with_amendment(
     return [found, *(finding for finding in findings if finding not in same)]
 
 
+def amended_task(turn: Turn, task: Known, outdated: Sequence[Known]) -> Finding | None:
+    """The task with a turn's new figure. `outdated` are the facts that the turn has replaced."""
+    target = _Target(task, turn)
+    if not (task.sources and target.figures):
+        return None
+    for fact in (_Target(known, turn) for known in outdated):
+        # The turn is about that fact, and about the task only if that repeats its figure.
+        shared = [old for old in target.figures if any(map(old.equals, fact.figures))]
+        given = [
+            new for new in figures_in(turn.text[:_READ]) if not any(map(new.equals, fact.figures))
+        ]
+        if len(shared) == len(given) == 1 and given[0].kind == shared[0].kind:
+            return target.restated(shared[0], given[0], given[0].text)
+    remarks = [] if outdated else reversed(_remarks(turn))
+    return next(filter(None, map(target.with_figure, remarks)), None)
+
+
 def _amendment(turn: Turn, facts: Sequence[Known]) -> Finding | None:
     if not (remarks := _remarks(turn)):
         return None
@@ -111,7 +129,7 @@ def _amendment(turn: Turn, facts: Sequence[Known]) -> Finding | None:
 
 @dataclass(frozen=True)
 class _Target:
-    """A fact that a turn may be changing."""
+    """A fact, or the task, that a turn may be changing."""
 
     known: Known
     turn: Turn
@@ -135,12 +153,15 @@ class _Target:
             return None
         if not (named or self._is_meant(remark, self._has_rivals(remark, fitting[0], new))):
             return None
-        text = new.in_place_of(fitting[0], self.text)
-        value = claim.value.replace(fitting[0].text, new.text) if claim.key != UNKEYED else text
-        claim = replace(claim, text=text, restated=True, value=value, quote=self._quote(remark))
-        # It borrows the words of the first message, so it must go when that one is deleted.
-        sources = self.known.sources[: -1 if self.known.claim.restated else None]
-        return Finding(self._replacing(claim), (*sources, self.turn.node))
+        quote = remark.text if remark.text in remark.sentence else remark.sentence
+        return self.restated(fitting[0], new, quote)
+
+    def restated(self, old: Figure, new: Figure, quote: str) -> Finding:
+        claim, text = self.known.claim, new.in_place_of(old, self.text)
+        value = text if claim.key == UNKEYED else claim.value.replace(old.text, new.text)
+        return self._in_its_place(
+            replace(claim, text=text, value=value, quote=quote, restated=True)
+        )
 
     def without_value(self, remark: Remark) -> Finding | None:
         """As in "Forget the budget", or "不去成都了"."""
@@ -284,14 +305,16 @@ class _Target:
 
     def _in_own_words(self, remark: Remark, value: str) -> Finding:
         old, text = self.known.claim, remark.sentence.rstrip(".。!！")
-        claim = Claim(category=old.category, key=old.key, sole=old.sole, text=text, value=value)
-        return Finding(self._replacing(replace(claim, quote=text)), (self.turn.node,))
+        is_general = old.key in (UNKEYED, *(rule.key for rule in grammar_of(text).rules))
+        claim = Claim(category=old.category, key=old.key, sole=old.sole, text=text, quote=text)
+        return self._in_its_place(replace(claim, value=value, restated=not is_general))
 
-    def _quote(self, remark: Remark) -> str:
-        return remark.text if remark.text in remark.sentence else remark.sentence
-
-    def _replacing(self, claim: Claim) -> Claim:
-        return replace(claim, changed=True, instead_of="", replaces=self.known.node.id)
+    def _in_its_place(self, claim: Claim) -> Finding:
+        old = self.known
+        claim = replace(claim, changed=True, instead_of="", replaces=old.node.id)
+        # Borrowed words must go when the message that they came from is deleted.
+        lenders = old.sources[:-1] if old.claim.restated else old.sources
+        return Finding(claim, (*(lenders if claim.restated else ()), self.turn.node))
 
 
 def _content(text: str) -> frozenset[str]:
@@ -311,4 +334,5 @@ def _names(text: str) -> Iterator[str]:
     if is_chinese(text):
         import rjieba
 
-        yield from (word for word, tag in rjieba.tag(text) if tag in ("ns", "nr", "nt", "nz"))
+        tagged = rjieba.tag(well_formed(text))
+        yield from (word for word, tag in tagged if tag in ("ns", "nr", "nt", "nz"))

@@ -1,7 +1,7 @@
 """The task: taken from the opening request, and kept until it is changed, finished or forgotten."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import groupby
@@ -15,6 +15,7 @@ from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
 from moorline.memory.ledger import Known, Ledger
 from moorline.memory.requests import asks_for_work, sets_out
+from moorline.memory.second_thoughts import amended_task
 from moorline.text.terms import terms
 from moorline.text.tokens import Tokenizer, fitting_length
 
@@ -162,7 +163,8 @@ class TaskKeeper:
         self._silence: int | None = None
         self._about = _subject(self._latest.claim.text) if self._latest else frozenset()
 
-    def read(self, turn: Turn, intent: Intent) -> None:
+    def read(self, turn: Turn, intent: Intent, outdated: Sequence[Known]) -> None:
+        """`outdated` are the facts that the turn has replaced."""
         node, latest = turn.node, self._latest
         if latest and (
             node in latest.sources or (not latest.sources and latest.node.seq > node.seq)
@@ -186,12 +188,16 @@ class TaskKeeper:
             if takes or fresh_start:
                 request = self._shortened(request, node)
                 if not self._ledger.bars(request, [node]):
-                    self._write(request, node)
+                    self._write(request, [node])
                     return
         if closed or (task and fresh_start):
             self._end(node, "finished", intent.closing)
         elif inferred and self._is_forgotten(turn, self._silence):
             self._end(node, "lapsed", "")
+        elif task and (amended := amended_task(turn, task, outdated)):
+            claim = self._shortened(amended.claim, node)
+            if not self._ledger.bars(claim, amended.sources):
+                self._write(claim, amended.sources)
 
     def _silence_before(self, turn: Turn) -> int:
         if self._silence is None:
@@ -236,12 +242,12 @@ class TaskKeeper:
     def _end(self, node: Node, how: str, quote: str) -> None:
         # It says nothing of the task, whose own source may be deleted one day.
         text = "任务已结束。" if is_chinese(node.content) else f"The task has {how}."
-        self._write(Claim(type="task", status="ended", key=how, text=text, quote=quote), node)
+        self._write(Claim(type="task", status="ended", key=how, text=text, quote=quote), [node])
 
-    def _write(self, claim: Claim, node: Node) -> None:
+    def _write(self, claim: Claim, sources: Sequence[Node]) -> None:
         ledger = self._ledger
         older: list[Known] = [*ledger.standing("task"), *ledger.standing("task", "ended")]
-        self._latest = written = ledger.write(claim, [node], older)
+        self._latest = written = ledger.write(claim, sources, older)
         self._about, self._silence = _subject(claim.text), 0
         for newer in ledger.later("task"):
             ledger.supersede(newer, written)

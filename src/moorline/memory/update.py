@@ -37,6 +37,8 @@ class _Stretch:
     turns: list[Turn]
     known: list[Known]
     revisited: bool
+    version: int
+    """The session's, when it was copied out."""
 
     def standing(self, type: str) -> list[Known]:
         return [k for k in self.known if (k.claim.type, k.claim.status) == (type, "active")]
@@ -70,12 +72,12 @@ def update_memories(
         edited = progress.get("edited", [])[: 1 if model else _EDITS]
         if edited:
             nodes = graph.select(seq for seq in edited if seq < read)
-            stretches = [_stretch(graph, [node], revisited=True) for node in nodes]
+            stretches = [_stretch(replica, [node], revisited=True) for node in nodes]
         else:
             nodes = list(islice(_messages_from(graph, read), size))
             if summing := not nodes and _summary_is_due(graph, summarised, summary_every, idle):
                 nodes = list(islice(_messages_from(graph, summarised), size))
-            stretches = [_stretch(graph, run) for run in _runs(nodes)]
+            stretches = [_stretch(replica, run) for run in _runs(nodes)]
         head = replica.info.head
     process = partial(_process, replica, model, embedder, pause)
     if edited:
@@ -131,12 +133,20 @@ def _process(
             editor.note_progress(edited=[seq for seq in waiting if seq not in edited])
         editor.note_progress(**marks)
         for stretch, reading in zip(to_read, readings, strict=True):
-            ledger = Ledger(editor, stretch.turns[0].node, meanings, revisited=stretch.revisited)
+            unchanged = editor.info.version == stretch.version + 1 and not editor.touched
+            ledger = Ledger(
+                editor,
+                stretch.turns[0].node,
+                meanings,
+                revisited=stretch.revisited,
+                standing=stretch.known if unchanged else None,
+            )
             keeper = TaskKeeper(ledger, replica.services.analyse.count)
             for turn, (findings, intent) in zip(stretch.turns, reading, strict=True):
-                for finding in with_amendment(turn, findings, ledger.newest_facts(), meanings):
+                facts = ledger.newest_facts()
+                for finding in with_amendment(turn, findings, facts, meanings):
                     ledger.admit(finding.claim, finding.sources)
-                keeper.read(turn, intent)
+                keeper.read(turn, intent, [fact for fact in facts if not ledger.holds(fact)])
         for new in rounds:
             last = new.turns[-1].node
             merge(Ledger(editor, last, meanings), new, _outdated(editor, last))
@@ -232,6 +242,8 @@ def _runs(messages: Sequence[Node]) -> list[list[Node]]:
     return runs
 
 
-def _stretch(graph: Graph, run: list[Node], revisited: bool = False) -> _Stretch:
+def _stretch(replica: Replica, run: list[Node], revisited: bool = False) -> _Stretch:
+    graph = replica.graph
     before = list(islice(graph.path(run[0].parent).backwards(), LAPSE))[::-1]
-    return _Stretch(turns_of(before + run)[len(before) :], standing_at(graph, run[0]), revisited)
+    turns = turns_of(before + run)[len(before) :]
+    return _Stretch(turns, standing_at(graph, run[0]), revisited, replica.info.version)
