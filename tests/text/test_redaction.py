@@ -119,3 +119,25 @@ def test_spans_are_ordered_and_apart(text):
 @pytest.mark.parametrize("unit", ["1", "1 ", "sk-", "eyJ-", "token=", "://a:", "\\", PEM[:31]])
 def test_long_repetitive_text_is_read_to_its_end(unit):
     assert found(unit * 30_000 + "。13812345678")[-1] == ("13812345678", "phone")
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "密码 ",
+        "密码",
+        "口令是",
+        "passphrase: ",
+        "DB_PASS=",
+        "--password ",
+        "run --api-key ",
+        "--hf-token ",
+    ],
+)
+def test_a_secret_after_an_option_or_a_bare_chinese_label(label):
+    assert find_sensitive(f"{label}abc12345") == [(len(label), len(label) + 8, "key")]
+
+
+@pytest.mark.parametrize("text", ["the token 1234567", "--password --verbose2", "密码 manager"])
+def test_a_label_and_a_space_alone_mark_no_secret(text):
+    assert find_sensitive(text) == []

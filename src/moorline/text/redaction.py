@@ -173,12 +173,14 @@ _PRIVATE_KEY = lazy(
           | (?:\s*+[A-Za-z0-9+/=]{16,}+)++ )  # pasted without its last line""",
     re.VERBOSE,
 )
-_KEY_WORDS = ("key", "token", "secret", "passw", "pwd", "bearer", "basic", "密码", "密钥", "秘钥")
+_KEY_WORDS = ("key", "token", "secret", "pass", "pwd", "bearer", "basic", "密码", "口令", "钥")
 _LABELLED_KEY = lazy(
-    r"""(?: (?P<password>password|passwd|pwd|密码)
+    r"""(?P<option>--(?:[a-z]{1,12}-)?)?
+        (?: (?P<password>password|passwd|passphrase|_pass|pwd|密码|口令)
           | (?:api|access|secret|private|auth|account|app)[ _-]?key | _key | secret | token
           | [密秘]钥 )
-        (?:\\*+["'`]|\*\*)?[ ]{0,8}(?:[:=：]|[ ]is\b:?|[是为][:：]?)(?:\*\*)?[ ]{0,8}
+        (?: (?:\\*+["'`]|\*\*)?[ ]{0,8}(?:[:=：]|[ ]is\b:?|[是为][:：]?)(?:\*\*)?[ ]{0,8}
+          | (?(option)[ ](?!-)|(?<=[码令钥])[ ]?) )  # a command's option, or Chinese, needs no sign
         (?: \\*+["'`](?P<quoted>[^\s"'`\\]{6,}+)
           | (?P<bare>[^\s"'`\\,;<>(){}\[\]\x7f-\U0010ffff]{6,}+) )
       | (?:bearer|authorization:[ ]basic)[ ](?P<credential>[\w.~+/=-]{12,}+)""",
