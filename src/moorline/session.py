@@ -1,7 +1,6 @@
 """One conversation."""
 
 import math
-import textwrap
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -12,6 +11,7 @@ from moorline.assemble.context import Context
 from moorline.drift import Drift
 from moorline.errors import InvalidInputError, ModelError, NotFoundError
 from moorline.graph.node import MATERIALS, ROOT, Node, State
+from moorline.graph.titles import opening_of
 from moorline.graph.topics import topic_of
 from moorline.live.finding import TopicName, topic_names
 from moorline.llm import Model
@@ -45,7 +45,6 @@ from moorline.turns.turn import Reply, Turn
 if TYPE_CHECKING:
     from moorline.memory.book import MemoryBook
 
-_TITLE_CHARACTERS = 60
 _TITLE_NODES = 8
 
 
@@ -220,11 +219,7 @@ class Session(Shelf):
         if title := self.info.title:
             return title
         with self._runtime.store.reading(self.id) as records:
-            opening = (records.node(seq) for seq in range(_TITLE_NODES))
-            said = (node.content for node in opening if node and node.role == "user")
-            text = " ".join(next(filter(None, said), "")[: 4 * _TITLE_CHARACTERS].split())
-        lines = textwrap.wrap(text, _TITLE_CHARACTERS) or [""]
-        return f"{lines[0]}…" if len(lines) > 1 else lines[0]
+            return opening_of(filter(None, map(records.node, range(_TITLE_NODES))))
 
     def update(
         self,

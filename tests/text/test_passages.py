@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import pytest
 
+from moorline.live.analysis import Analyser
 from moorline.text.passages import PASSAGE_TOKENS, split
 from moorline.text.tokens import o200k
 
@@ -39,3 +40,7 @@ def test_blank_text_has_no_passages(text):
 def test_a_lone_surrogate_keeps_offsets():
     text = "broken \ud83d emoji. " * 400
     assert split(text, "prose", o200k)[-1].end == len(text.rstrip())
+
+
+def test_the_default_tokenizer_has_the_name_that_its_counts_give():
+    assert Analyser(o200k).name == Analyser(lambda text: o200k(text)).name

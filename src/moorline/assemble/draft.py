@@ -113,7 +113,7 @@ class Draft:
     def note_quoted(self, memory: Memory) -> None:
         """A memory may repeat the whole of a short source, which then must not be sent again."""
         for source in memory.sources:
-            if source.content.strip() in memory.text:
+            if source.content.strip().rstrip(".。!！") in memory.text:
                 self._whole.add(("", source.id))
 
     def _register(self, piece: Piece) -> None:

@@ -46,7 +46,7 @@ def context(
     db: Db = None,
 ) -> None:
     """Show the prompt that a message would get, and why."""
-    with open_existing(db, embedder=embedder_at_hand(wait)) as engine:
+    with open_existing(db, embedder=embedder_at_hand(wait, needed=bool(message))) as engine:
         chat = find_session(engine, session, owner)
         if not (session or as_json):
             note(f"Session {chat.name}")

@@ -29,9 +29,11 @@ def demo(
     from moorline.cli.scenes import Scenes
     from moorline.evaluate.measures import scratch_owner
 
-    spoken = languages(language)
+    spoken, embedder = languages(language), embedder_at_hand(needed=True)
     with (
-        open_engine(db, model=model, upstream=upstream, embedder=embedder_at_hand()) as engine,
+        open_engine(
+            db, model=model, upstream=upstream, embedder=embedder_at_hand(needed=True)
+        ) as engine,
         scratch_owner(engine) as owner,
     ):
         answering = optional_model(engine)

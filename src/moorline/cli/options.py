@@ -74,12 +74,19 @@ def open_existing(db: str | None, **settings: Any) -> "Engine":
     return open_engine(db, **settings)
 
 
-def embedder_at_hand(wait: bool = False) -> str | None:
-    """The `embedder` setting for a command that would end before a download did."""
+def embedder_at_hand(wait: bool = False, needed: bool = False) -> str | None:
+    """The `embedder` setting for a command that would end before a download did.
+
+    One that is sure to be `needed` starts loading, beside the imports that the command waits for.
+    """
     from moorline.settings import Settings
     from moorline.text.minilm import LocalEmbedder
 
-    if wait or Settings.load().embedder != "local" or LocalEmbedder().installed:
+    if Settings.load().embedder != "local":
+        return None
+    if wait or LocalEmbedder().installed:
+        if needed:
+            LocalEmbedder().start()
         return None
     note(
         "The embedding model is not downloaded yet, so recall uses words alone. "

@@ -7,9 +7,9 @@ from typing import Any
 from moorline.errors import InvalidInputError, NotFoundError
 from moorline.formats.conversation import Conversation, fingerprint, renamed
 from moorline.formats.report import Imported
-from moorline.formats.snapshot import opening_of
 from moorline.graph.graph import Graph
 from moorline.graph.node import LINKS, Node
+from moorline.graph.titles import opening_of
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.live.replicas import Replicas

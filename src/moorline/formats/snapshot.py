@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 from moorline.graph.messages import calls_of, is_text, parts_of
 from moorline.graph.node import Edge, Node
+from moorline.graph.titles import opening_of
 from moorline.store.catalog import SessionInfo
 from moorline.store.masking import Known
-
-_TITLE_CHARACTERS = 60
-_HALF_A_PLACEHOLDER = re.compile(r"\[[a-z:]*$")
 
 
 @dataclass(frozen=True)
@@ -93,15 +91,6 @@ def text_fields(node: Node) -> dict[str, Any]:
         "metadata": dict(node.metadata),
     }
     return {name: value for name, value in fields.items() if value or name == "message"}
-
-
-def opening_of(nodes: Iterable[Node]) -> str:
-    """How the user began, which stands in for a title."""
-    said = (node.content for node in nodes if node.role == "user")
-    words = " ".join(next(filter(None, said), "")[:1000].split())
-    if len(words) <= _TITLE_CHARACTERS:
-        return words
-    return _HALF_A_PLACEHOLDER.sub("", words[:_TITLE_CHARACTERS]).rstrip() + "…"
 
 
 def heading_of(node: Node) -> str:

@@ -10,8 +10,9 @@ from moorline.graph.node import Node
 from moorline.text.passages import Passage, split
 from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
 from moorline.text.terms import terms
-from moorline.text.tokens import Tokenizer
+from moorline.text.tokens import Tokenizer, o200k
 
+_O200K = "8a6b6501"
 _SAMPLES = ("Moorline counts 1234567 tokens.", "长对话会偏离主题 🙂", "def f(x):\n\t\treturn  x**2")
 
 
@@ -22,6 +23,8 @@ class Analyser:
     @cached_property
     def name(self) -> str:
         """Tells tokenizers apart by how they count, so that stored counts are never mixed."""
+        if self.count is o200k:
+            return _O200K  # Known, so that reading a session need not load the vocabulary.
         counts = [self.count(sample * times) for sample in _SAMPLES for times in (1, 7)]
         return hashlib.sha256(repr(counts).encode()).hexdigest()[:8]
 

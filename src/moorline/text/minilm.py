@@ -59,6 +59,10 @@ class LocalEmbedder:
     def status(self) -> str:
         return self._model().status
 
+    def start(self) -> None:
+        """Begin loading now, on another thread."""
+        self._model()
+
     def wait(self) -> bool:
         model = self._model()
         model.settled.wait(SETUP_SECONDS + 60)
