@@ -29,7 +29,7 @@ def demo(
     from moorline.cli.scenes import Scenes
     from moorline.evaluate.measures import scratch_owner
 
-    spoken, embedder = languages(language), embedder_at_hand(needed=True)
+    spoken = languages(language)
     with (
         open_engine(
             db, model=model, upstream=upstream, embedder=embedder_at_hand(needed=True)
