@@ -236,3 +236,11 @@ def test_a_heading_is_never_a_passage_of_its_own(chat):
     )
     texts = [document.content[passage.start : passage.end] for passage in document.passages]
     assert len(texts) > 2 and all("Long text" in text for text in texts)
+
+
+def test_a_fact_within_a_wider_one_is_said_once(engine, chat):
+    chat.add("user", "Good morning. I'm allergic to sesame, so never suggest anything that has it.")
+    chat.extend([{"role": "assistant", "content": "Noted."}, *small_talk(30)])
+    engine.wait()
+    assert len(chat.memory.facts()) == 2
+    assert chat.context(FOLLOW_UP, budget=600).messages[0]["content"].count("to sesame") == 1

@@ -37,6 +37,7 @@ class Draft:
         self._whole: set[tuple[str, str]] = set()
         self._texts: set[str] = set()
         self._spans: defaultdict[tuple[str, str], list[Span]] = defaultdict(list)
+        self._quoted: defaultdict[str, str] = defaultdict(str)
         self._headings: set[Hashable] = set()
         self._label_tokens: dict[str, int] = {}
 
@@ -46,7 +47,8 @@ class Draft:
 
     def states(self, memory: Memory, session: str = "") -> bool:
         return self.holds(memory.node, session) or any(
-            (session, source.id) in self._whole for source in memory.stated_in
+            (session, source.id) in self._whole or memory.text in self._quoted.get(source.id, "")
+            for source in memory.stated_in
         )
 
     def holds_part(self, piece: Piece) -> bool:
@@ -111,8 +113,9 @@ class Draft:
         self.refused.append(piece)
 
     def note_quoted(self, memory: Memory) -> None:
-        """A memory may repeat the whole of a short source, which then must not be sent again."""
+        """A memory may repeat a narrower one, or all of a short source. Those then stay out."""
         for source in memory.sources:
+            self._quoted[source.id] += f"{memory.text}\n"
             if source.content.strip().rstrip(".。!！") in memory.text:
                 self._whole.add(("", source.id))
 
