@@ -12,14 +12,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import select
-
 from moorline.assemble.wording import ENGLISH
 from moorline.graph.messages import Message
 from moorline.histories.history import Chat, digest_of
 from moorline.histories.steering import is_altered
-from moorline.store.catalog import label
-from moorline.store.schema import nodes, sessions
 from moorline.store.store import Store
 
 _SPEAKER = "user|human|query|message|assistant|ai|bot|model|response|system|tool|用户|助手"
@@ -58,22 +54,13 @@ def without_pasted(store: Store, chat: Chat, messages: list[Message]) -> list[Me
 
 def _altered_digests(store: Store, chat: Chat) -> set[bytes]:
     """A side call that names no session may be about any of the caller's."""
-    scope = {"owner": chat.owner, "credential": chat.credential, "end_user": chat.user}
-    scope |= {"name": chat.name} if chat.name else {}
-    unsendable = nodes.c.deleted | (nodes.c.state == "muted")
-    query = (
-        select(nodes.c.session, nodes.c.seq, nodes.c.digest, unsendable)
-        .join_from(sessions, nodes)
-        .where(*(sessions.c[name] == label(value, store.vault) for name, value in scope.items()))
-        .where(nodes.c.kind == "message", unsendable | (nodes.c.version > 1))
-    )
 
     def is_edited(session: str, seq: int) -> bool:
         with store.reading(session) as records:
             return bool((node := records.node(seq)) and is_altered(node, store.vault))
 
-    with store.database.read() as connection:
-        rows = connection.execute(query).all()
+    catalog = store.catalog(chat.owner)
+    rows = catalog.changed_messages(chat.name, user=chat.user, credential=chat.credential)
     return {digest for session, seq, digest, gone in rows if gone or is_edited(session, seq)}
 
 

@@ -36,6 +36,8 @@ SessionKind: TypeAlias = Literal["chat", "knowledge"]
 # Four labels share an index entry, which PostgreSQL caps at about 2,700 bytes.
 _LABEL_BYTES = 600
 Hash: TypeAlias = Literal["chain", "digest"]
+_UNSENDABLE = nodes.c.deleted | (nodes.c.state == "muted")
+_CHANGED_MESSAGE = (nodes.c.kind == "message") & (_UNSENDABLE | (nodes.c.version > 1))
 _HOLDERS = 8
 
 
@@ -242,9 +244,22 @@ class Catalog:
 
     def withholds_messages(self) -> bool:
         """Whether any of the owner's messages has been deleted, muted or edited."""
-        changed = nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
-        query = self._select(nodes.c.kind == "message", changed).join(nodes)
-        return bool(self._fetch(query.limit(1)))
+        return bool(self._fetch(self._select(_CHANGED_MESSAGE).join(nodes).limit(1)))
+
+    def changed_messages(
+        self, name: str | None, *, user: str, credential: str
+    ) -> list[tuple[str, int, bytes, bool]]:
+        """The session, `seq` and digest of each such message, and whether it is withheld whole.
+
+        With no `name`, they are those of all the caller's sessions.
+        """
+        query = self._select(_CHANGED_MESSAGE, *self._of(user, credential)).join(nodes)
+        if name:
+            query = query.where(sessions.c.name == label(name, self._vault))
+        columns = nodes.c.session, nodes.c.seq, nodes.c.digest, _UNSENDABLE
+        with self._database.read() as connection:
+            rows = connection.execute(query.with_only_columns(*columns))
+            return [(session, seq, digest, bool(gone)) for session, seq, digest, gone in rows]
 
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""
