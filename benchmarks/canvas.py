@@ -126,16 +126,17 @@ def searching(page: Page) -> Iterator[Row]:
         page.get_by_role("searchbox").fill(phrase)
         times.append(timed(page))
         page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+        page.locator("dialog").wait_for(state="detached")
     yield "search", p50_p95(times)
 
 
 def sweep(page: Page, x: float, y: float, step: int, button: Literal["left", "middle"]) -> str:
-    """Drag there and back, one move a frame, and give the times between frames."""
+    """Drag there and most of the way back, one move a frame. Gives the frame times."""
     before = page.evaluate(PLACES)
     page.mouse.move(x, y)
     page.mouse.down(button=button)
     page.evaluate(RECORD_FRAMES)
-    for distance in [*range(1, 40), *range(40, 0, -1)]:
+    for distance in [*range(1, 40), *range(40, 4, -1)]:
         page.mouse.move(x + distance * step / 3, y + distance * step)
     frames = page.evaluate("window.frameTimes.splice(0)")
     page.evaluate("window.frameTimes = null")
