@@ -71,7 +71,6 @@ def proxy_caller(request: Request, state: Shared) -> Caller:
     return Caller(owner=LOCAL_OWNER, credential=credential, own_key=key)
 
 
-ApiCaller = Annotated[Caller, Depends(api_caller)]
 ProxyCaller = Annotated[Caller, Depends(proxy_caller)]
 
 
