@@ -1,26 +1,21 @@
 """Refit the recall ranker's weights, and print cross-validated figures.
 
-    uv run --group tuning python -m tuning.recall DATA_FOLDER
+    uv run python -m tuning.recall DATA_FOLDER
 
 The folder holds recall cases as *.jsonl.gz, in the format that `moorline eval` reads.
 """
 
 import argparse
 import json
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from moorline.recall import FLOOR, Query
 from moorline.recall.cues import QUESTION_CUES
-from moorline.recall.entries import Floats
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.network import WEIGHTS, Network, tabulate
 from moorline.recall.ranking import features_of
@@ -29,19 +24,22 @@ from moorline.recall.view import View
 from moorline.text.embedding import Embedder
 from moorline.text.minilm import LocalEmbedder
 from tuning.recall_cases import Probe, probes
+from tuning.recall_training import fit_layers
 from tuning.vector_cache import cached
 
 BUDGETS = (800, 1700)
 LINE_TOKENS, DAY_TOKENS = 4, 8
-MEMBERS, UNITS, EPOCHS, PENALTY = 4, 24, 10, 0.02
 NEGATIVE_WEIGHT = 0.1
 VARIATION_WEIGHTS = {"": 1.0, "a day": 0.3, "a reply": 0.3, "no shared words": 0.3}
-GATE_FEATURES = {
+NEEDLESS_WEIGHT = 0.3
+"""Of a question that needs nothing. It teaches that the best of a poor lot may be no use."""
+# A gate that reads every feature is too sure of itself on a new kind of conversation.
+GATE_FEATURES = [
     *(f"asks {cue}" for cue in QUESTION_CUES),
     *("history", "material", "names a time", "asked", "asked and known", "held most", "words top"),
     *("hinted", "ongoing match top"),
     *("cosine top", "cosine usual", "telling top", "affinity top", "best chance", "all chances"),
-}
+]
 
 
 @dataclass
@@ -49,6 +47,7 @@ class Example:
     """One question's shortlist: features, a label and a cost for each passage."""
 
     source: str
+    kind: str
     variation: str
     fold: int
     needs: int
@@ -73,6 +72,7 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
     chosen = evidence.chosen
     return Example(
         probe.source,
+        probe.kind,
         probe.variation,
         probe.fold,
         len(probe.need),
@@ -90,7 +90,7 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
 
 
 def fit(name: str, examples: list[Example]) -> dict[str, Network]:
-    network = fit_passages([e for e in examples if e.needs])
+    network = fit_passages(examples)
     if name == "words":
         # A question that shares no words with its answer looks just like an unrelated one.
         examples = [
@@ -100,7 +100,6 @@ def fit(name: str, examples: list[Example]) -> dict[str, Network]:
 
 
 def fit_passages(examples: list[Example]) -> Network:
-    """Several small networks, averaged by setting their hidden units side by side."""
     names = list(examples[0].features)
     table = np.concatenate([tabulate(e.features, names, len(e.needed)) for e in examples])
     needed = np.concatenate([e.needed for e in examples])
@@ -108,59 +107,29 @@ def fit_passages(examples: list[Example]) -> Network:
     sizes = Counter(e.source for e in examples if not e.variation)
     weights = np.concatenate(
         [
-            np.where(e.needed, e.needs**-0.5, NEGATIVE_WEIGHT) * e.weight / sizes[e.source] ** 0.5
+            np.where(e.needed, max(e.needs, 1) ** -0.5, NEGATIVE_WEIGHT)
+            * (1 if e.needs else NEEDLESS_WEIGHT)
+            * (e.weight / sizes[e.source] ** 0.5)
             for e in examples
         ]
     )
-    # Each member sees every needed passage, the near misses, and its own sample of the rest.
-    places = np.exp(
-        table[:, names.index("first place" if "first place" in names else "words place")]
-    )
-    shares = np.where(needed, 1, np.clip(6 / places, 0.08, 1))
-    likely = table[np.random.default_rng(0).random(len(table)) < shares]
-    mean, spread = likely.mean(axis=0), np.maximum(likely.std(axis=0), 0.1)
-
-    hidden, outputs = [], []
-    for seed in range(MEMBERS):
-        kept = np.random.default_rng(seed).random(len(table)) < shares
-        member = MLPClassifier(
-            (UNITS,),
-            alpha=PENALTY,
-            batch_size=512,
-            learning_rate_init=0.003,
-            max_iter=EPOCHS,
-            random_state=seed,
-        )
-        seen = (weights / shares)[kept].astype(np.float32)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            member.fit((table[kept] - mean) / spread, needed[kept], seen / seen.mean())
-        hidden.append(unscaled(member.coefs_[0], member.intercepts_[0], mean, spread))
-        outputs.append(np.append(member.coefs_[1], member.intercepts_[1]) / MEMBERS)
-    bias = sum(output[-1] for output in outputs) + np.log(NEGATIVE_WEIGHT)
-    last = np.append([output[:-1] for output in outputs], bias)
-    return Network(names, table.min(axis=0), table.max(axis=0), [np.hstack(hidden), last])
+    # Each epoch sees every needed passage, the near misses, and a sample of the rest.
+    places = table[:, names.index("first place" if "first place" in names else "words place")]
+    shares = np.where(needed, 1, np.clip(6 / np.exp(places), 0.08, 1))
+    hidden, last = fit_layers(table, needed, weights, shares, epochs=16, penalty=3e-4)
+    last[-1] += np.log(NEGATIVE_WEIGHT)
+    return Network(names, table.min(axis=0), table.max(axis=0), [hidden, last])
 
 
 def fit_gate(examples: list[Example], passages: Network) -> Network:
     """Whether a question needs anything at all."""
     summaries = [
-        summary(e.features, passages(e.features, len(e.needed)), sorted(GATE_FEATURES))
-        for e in examples
+        summary(e.features, passages(e.features, len(e.needed)), GATE_FEATURES) for e in examples
     ]
-    names = list(summaries[0])
-    table = np.array([[row[name] for name in names] for row in summaries])
-    mean, spread = table.mean(axis=0), np.maximum(table.std(axis=0), 0.1)
-    model = LogisticRegression().fit(
-        (table - mean) / spread, [e.needs > 0 for e in examples], [e.weight for e in examples]
-    )
-    layer = unscaled(model.coef_.T, model.intercept_, mean, spread)[:, 0]
-    return Network(names, table.min(axis=0), table.max(axis=0), [layer])
-
-
-def unscaled(matrix: Floats, bias: Floats, mean: Floats, spread: Floats) -> Floats:
-    """A layer fitted on standardised features, as one that reads them as they are."""
-    matrix = matrix / spread[:, None]
-    return np.vstack([matrix, bias - mean @ matrix])
+    table = np.array([list(row.values()) for row in summaries], np.float32)
+    needs, weights = np.array([(e.needs, e.weight) for e in examples]).T
+    layers = fit_layers(table, needs > 0, weights, np.ones(len(table)), epochs=30, penalty=6e-3)
+    return Network(list(summaries[0]), table.min(axis=0), table.max(axis=0), layers)
 
 
 def held_out(
@@ -192,12 +161,18 @@ def report(title: str, examples: list[Example], scores: list[Scores]) -> None:
     for e, scored in zip(examples, scores, strict=True):
         spent = (e.tokens + LINE_TOKENS)[scored.relevance >= FLOOR].sum()
         held = [holds(e, scored, budget) for budget in BUDGETS]
-        rows[bool(e.variation), e.variation or e.source].append([*held, spent, e.needs])
-    print(f"\n{title}\n{'':24}questions  held at {BUDGETS}  median tokens above the floor")
-    for (_, name), results in sorted(rows.items()):
+        rows[bool(e.variation), e.variation or e.source, ""].append([*held, spent, e.needs])
+        if e.kind and not e.variation:
+            rows[False, e.source, e.kind].append([*held, spent, e.needs])
+    print(f"\n{title}\n{'':28}questions  held at {BUDGETS}  tokens above the floor: median, mean")
+    for (_, source, kind), results in sorted(rows.items()):
+        name = f"  {kind}" if kind else source
         *held, spent, needs = np.array(results).T
         shares = "".join(f"{100 * h.mean():8.1f}" if needs.any() else " " * 8 for h in held)
-        print(f"{name:24}{len(results):9}{shares}{np.median(spent):10.0f}", flush=True)
+        print(
+            f"{name:28}{len(results):9}{shares}{np.median(spent):10.0f}{spent.mean():8.0f}",
+            flush=True,
+        )
 
 
 def save(fitted: dict[str, Network]) -> None:

@@ -41,6 +41,7 @@ class Probe:
     question: str
     need: frozenset[tuple[int, int]]
     variation: str = ""
+    kind: str = ""
     wordless: bool = False
     hint: str = ""
     before: Scope | None = None
@@ -68,6 +69,7 @@ def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
                     blank,
                     question=probe["question"],
                     need=_whole(entries, probe["need"]),
+                    kind=probe.get("kind", ""),
                 )
                 for probe in case["probes"]
             ]
@@ -146,7 +148,8 @@ def _unrelated(blank: Probe, language: str, count: int, chance: random.Random) -
         yield probe
         start = chance.randrange(len(slots))
         scope = Scope(blank.scope.index, slots[start : start + chance.choice([3, 8, 16, 30, 60])])
-        yield replace(probe, scope=scope, variation="unrelated, short chat")
+        now = scope.index.entries[scope.slots[-1]].at
+        yield replace(probe, scope=scope, now=now, variation="unrelated, short chat")
 
 
 def _days(blank: Probe, entries: list[Entry], chance: random.Random) -> Iterator[Probe]:

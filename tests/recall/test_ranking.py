@@ -73,6 +73,14 @@ def test_a_named_speaker_is_preferred(history):
     assert {name: history.best(f"Where did {name} move?") for name in slots} == slots
 
 
+def test_a_name_in_the_question_does_not_bring_up_greetings(by_meaning):
+    news = by_meaning.add("I took up pottery, and I swim on Fridays.", speaker="Elke")
+    for greeting in ("Thanks, Elke!", "Hi Elke!", "Good for you, Elke.", "Bye for now, Elke!"):
+        by_meaning.chat(SMALL_TALK[:4], speaker="Elke")
+        by_meaning.add(greeting, speaker="Ravi")
+    assert by_meaning.best("What are Elke's hobbies?") == news
+
+
 @pytest.mark.parametrize(("when", "week"), [("on 3 March", 0), ("on 17 March", 2), ("上周", 3)])
 def test_a_named_time_is_preferred(history, when, week):
     slots = []
@@ -81,6 +89,22 @@ def test_a_named_time_is_preferred(history, when, week):
         history.chat(SMALL_TALK, at=MONDAY + timedelta(weeks=n))
     asked = f"Which concert did I go to {when}?"
     assert history.best(asked, now=MONDAY + timedelta(weeks=4, days=3)) == slots[week]
+
+
+def test_a_month_means_one_that_the_history_has_seen(history):
+    slots = {}
+    for month, at in (("March", MONDAY), ("May", MONDAY + timedelta(weeks=10))):
+        slots[month] = history.add("I went to a concert.", at=at)
+        history.chat(SMALL_TALK, at=at)
+    now = MONDAY + timedelta(days=900)
+    asked = "Which concert did I go to in {}?"
+    assert {month: history.best(asked.format(month), now=now) for month in slots} == slots
+
+
+def test_nothing_was_said_tomorrow(history):
+    history.chat(SMALL_TALK, at=MONDAY - timedelta(weeks=1))
+    history.chat(SMALL_TALK, at=MONDAY)
+    assert not any("time" in hit.why for hit in history.hits("明天有日食吗", now=MONDAY))
 
 
 def test_a_hint_settles_what_a_follow_up_means(history):

@@ -1,38 +1,45 @@
 """What kind of thing a text says or asks, read from its wording in English and Chinese."""
 
 import re
-from datetime import date
+from zlib import crc32
 
 from moorline.recall.entries import Entry
-from moorline.text.dates import periods
 from moorline.text.passages import Passage
+
+SKETCH_TERMS = 32
 
 _READ_CHARACTERS = 600
 _LONG_TOKENS = 200
-_EPOCH = date(1970, 1, 1).toordinal()
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 
 class _Cue:
-    """English words, and a pattern for what words cannot find: Chinese, digits, punctuation."""
+    """English words, a pattern for Chinese, and one for what words cannot find."""
 
-    def __init__(self, words: str, pattern: str) -> None:
-        self.words = frozenset(words.split())
-        self.search = re.compile(pattern).search
+    def __init__(self, words: str = "", chinese: str = "", pattern: str = "") -> None:
+        self._words = frozenset(words.split())
+        self._patterns = [re.compile(pattern)] if pattern else []
+        self._all_patterns = [*self._patterns, re.compile(chinese)] if chinese else self._patterns
+
+    def is_in(self, text: str, words: set[str]) -> bool:
+        if not self._words.isdisjoint(words):
+            return True
+        patterns = self._patterns if text.isascii() else self._all_patterns
+        return bool(patterns) and any(pattern.search(text) for pattern in patterns)
 
 
 _SELF = _Cue("i i'm i've i'd my mine we we're we've our", "我|咱|家里")
 _YOU = _Cue("you your you're you've", "你|您")
-_CODE = _Cue("", "```")
 
 STATEMENT_CUES = {
     "self": _SELF,
     "you": _YOU,
-    "code": _CODE,
-    "asks": _Cue("", "[?？]"),
+    "code": _Cue(pattern="```"),
+    "asks": _Cue(chinese="？", pattern=r"\?"),
     "number": _Cue(
         "two three four five six seven eight nine ten twelve twice half",
-        r"\d|[两二三四五六七八九十百千万半]",
+        "[两二三四五六七八九十百千万半]",
+        r"\d",
     ),
     "stance": _Cue(
         "prefer prefers preference avoid dislike hate refuse allergic allergy aversion strictly "
@@ -49,6 +56,18 @@ STATEMENT_CUES = {
         "yesterday ago last recently today just got went bought started finished since been",
         "昨|上周|上个|去年|今天|最近|刚|已经",
     ),
+    "deed": _Cue(
+        chinese="我[^，。？]{0,8}[了过]",
+        pattern=r"(?:I|We|we)(?:'ve| have)?(?: (?:just|also|even|\w+ly))? (?:\w+ed|went|got|had"
+        r"|took|made|bought|saw|met|did|was|were|been|found|won|ran|began|read|spent|lost|gave)\b",
+    ),
+    "time": _Cue(
+        "yesterday tomorrow ago weekend week weeks month months year years monday tuesday "
+        "wednesday thursday friday saturday sunday january february march april june july august "
+        "september october november december",
+        r"[昨今明前][天晚年]|[上下]个?[周月]|\d[年月号日点]",
+    ),
+    "name": _Cue(chinese="[“《]", pattern=r' (?:(?<=[a-z] )[A-Z][a-z]|"\w)'),
 }
 
 QUESTION_CUES = {
@@ -69,13 +88,9 @@ QUESTION_CUES = {
 
 
 def cue_bits(text: str, cues: dict[str, _Cue]) -> int:
-    text = text.lower().replace("’", "'")
-    words = set(_WORD.findall(text))
-    return sum(
-        1 << bit
-        for bit, cue in enumerate(cues.values())
-        if not cue.words.isdisjoint(words) or cue.search(text)
-    )
+    text = text.replace("’", "'")
+    words = set(_WORD.findall(text.lower()))
+    return sum(1 << bit for bit, cue in enumerate(cues.values()) if cue.is_in(text, words))
 
 
 def statement_bits(entry: Entry, passage: Passage) -> int:
@@ -86,6 +101,7 @@ def statement_bits(entry: Entry, passage: Passage) -> int:
     return cue_bits(text[:_READ_CHARACTERS], STATEMENT_CUES)
 
 
-def days_named(text: str, today: date) -> list[tuple[int, int]]:
-    """The periods in `text`, as first and last days since the epoch."""
-    return [(a.toordinal() - _EPOCH, b.toordinal() - _EPOCH) for a, b in periods(text, today)]
+def sketch(passage: Passage) -> list[int]:
+    """A passage's first terms as distinct 16-bit codes, none of which is zero."""
+    opening = passage.terms.encode(errors="replace").split(maxsplit=SKETCH_TERMS)[:SKETCH_TERMS]
+    return list({crc32(term) % 0xFFFF + 1 for term in opening})

@@ -6,25 +6,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from moorline.recall.cues import days_named
 from moorline.recall.entries import Floats, Ints, Query
-from moorline.recall.matching import (
-    Coverage,
-    Match,
-    gist,
-    ongoing_terms,
-    telling_terms,
-    wanted_terms,
-)
+from moorline.recall.matching import Coverage, Match, ongoing_terms, wanted_terms
+from moorline.recall.timing import days_asked
 from moorline.recall.view import View
-from moorline.text.embedding import Vectors
+from moorline.text.embedding import Vectors, unit
 
 REACH = 6
 """How many neighbours on each side a window holds. Row `REACH` is the passage itself."""
-LEADERS = 3
 
 _OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
-_SAMPLE = 128
+_SAMPLE, _LEAST_MENTIONS = 128, 3
 _SHORTLIST, _LONG_SHORTLIST, _LONG_VIEW = 256, 384, 2000
 
 Features: TypeAlias = dict[str, NDArray[Any] | float]
@@ -45,17 +37,12 @@ class Evidence:
         self.coverage = Coverage(self.match)
         self.words = self.match.scores / max(self.match.top, 0.5)
 
-        self.leaders = _best(self.words, LEADERS)
-        self.echo = Match(view, telling_terms(view, self.leaders, wanted)).scores
-        """A second search, for what the best matches go on to say."""
-        self.echo[self.leaders] = 0
         ongoing = Match(view, ongoing_terms(view, query)).scores
         ongoing[view.recent] = 0
         self.ongoing = ongoing / max(float(ongoing.max()), 1)
         """How much each position shares words with the last few turns."""
 
-        self.days = days_named(gist(query.text), query.now.date())[:4] if query.now else []
-        self.timely = self._timely()
+        self.days, self.timely = days_asked(query, view)
         self.literal = self.words + np.float32(0.3) * self.spoken + 0.5 * self.timely
         self.chosen = self._shortlist()
 
@@ -79,7 +66,7 @@ class Evidence:
         """Closeness in meaning to the query, less closeness to the history at large."""
         if self.vector is None:
             return np.zeros(self.view.size, np.float32)
-        direction = (self.vector - self.mean) / (1 - self.view.baseline)
+        direction = self.direction / (1 - self.view.baseline)
         affinity: Floats = self.view.project(direction) - self.mean @ direction
         return affinity * self.view.embedded
 
@@ -89,36 +76,40 @@ class Evidence:
         return first
 
     @cached_property
-    def sample(self) -> Vectors:
-        """Vectors spread over the view, which stand for the history at large."""
-        positions = self.view.embedded.nonzero()[0]
-        # The step is odd, or it would land on one side of a dialogue only.
-        return self.view.centres(positions[:: len(positions) // _SAMPLE | 1])
+    def mean(self) -> Vectors:
+        """The history at large, drawn towards zero when there is little to go by."""
+        sample = self._sample(self.view.embedded.nonzero()[0])
+        return np.full(len(sample), 1 / (len(sample) + 8), np.float32) @ sample
 
     @cached_property
-    def mean(self) -> Vectors:
-        """The sample's mean, drawn towards zero when there is little to go by."""
-        count = len(self.sample)
-        return np.full(count, 1 / (count + 8), np.float32) @ self.sample
+    def direction(self) -> Vectors:
+        """What sets the query apart from the history at large, a speaker's name aside.
+
+        A name weighs heavily in a vector, and would bring up every "Thanks, Ana!".
+        """
+        assert self.vector is not None
+        direction, match = self.vector - self.mean, self.match
+        for name in sorted(self.names.intersection(match.terms)):
+            mentions = match.positions[match.numbers == match.terms.index(name)]
+            mentions = np.sort(mentions[self.view.embedded[mentions]])
+            if len(mentions) >= _LEAST_MENTIONS:
+                of_name = unit(self._sample(mentions).mean(axis=0) - self.mean)
+                direction -= of_name * (of_name @ direction)
+        return direction
 
     def window(self, values: NDArray[Any]) -> NDArray[Any]:
         """`values` around each chosen position, a row for each offset; zero outside its thread."""
         near: NDArray[Any] = values.take(self._around) * self._near
         return near
 
-    def by_sitting(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
-        """`values` combined over the sitting of each chosen position."""
-        combined: NDArray[Any] = combine.reduceat(values, self.view.sitting_starts)[self.sitting]
-        return combined
+    def best_in_sitting(self, values: Floats) -> Floats:
+        """The highest of `values` in the sitting of each chosen position."""
+        best: Floats = np.maximum.reduceat(values, self.view.sitting_starts)[self.sitting]
+        return best
 
-    def _timely(self) -> Floats:
-        """How well each position's time fits a period in the query, less where many do."""
-        timely = np.zeros(self.view.size, np.float32)
-        for first, last in self.days:
-            # Things are told after they happen more often than before.
-            off = np.maximum((first - self.view.time) / 2, (self.view.time - last - 1) / 6)
-            timely = np.fmax(timely, (1 - off.clip(0, 2) / 2) ** 2)
-        return timely * (1 - float(timely.mean())) if self.days else timely
+    def _sample(self, positions: Ints) -> Vectors:
+        # The step is odd, or it would land on one side of a dialogue only.
+        return self.view.centres(positions[:: len(positions) // _SAMPLE | 1])
 
     def _shortlist(self) -> Ints:
         view = self.view
@@ -139,15 +130,6 @@ class Evidence:
         # Among equals the newest win.
         scores = scores + np.linspace(0, 1e-4, view.size)
         return np.sort(np.argpartition(-scores, size)[:size])
-
-
-def _best(values: Floats, count: int) -> list[int]:
-    """The positions of the highest positive values."""
-    values, best = values.copy(), list[int]()
-    while len(best) < count and values[at := int(values.argmax())] > 0:
-        best.append(at)
-        values[at] = 0
-    return best
 
 
 def place(values: Floats) -> Floats:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from moorline.errors import InvalidInputError, LimitError
-from moorline.recall.cues import statement_bits
+from moorline.recall.cues import SKETCH_TERMS, sketch, statement_bits
 from moorline.recall.entries import Entry, Floats, Ints
 from moorline.recall.postings import MAX_ROWS, Postings
 from moorline.recall.vectors import centres, decode
@@ -15,7 +15,7 @@ from moorline.text.embedding import Vectors, unit
 from moorline.text.terms import terms
 
 # What ranking reads of each passage. `time` is in days since the epoch, NaN when unknown.
-_COLUMNS = {
+_COLUMNS: dict[str, DTypeLike] = {
     "slot": np.int64,
     "tokens": np.int32,
     "user": np.bool_,
@@ -26,6 +26,7 @@ _COLUMNS = {
     "embedded": np.bool_,
     "read": np.bool_,
     "cues": np.int32,
+    "sketch": (np.uint16, SKETCH_TERMS),
 }
 _CENTRES_AT_ONCE = 256
 _OBJECT_BYTES = 600
@@ -108,7 +109,7 @@ class Index:
         for row in self._rows(slot):
             self._set_pieces(row, b"")
             self._uncentred.discard(row)
-            self._centres[row : row + 1] = 0
+            self._centres[row : row + 1] = self.columns["sketch"][row] = 0
             self._dead_rows += 1
         self._row_counts[slot] = 0
         self._unembedded.pop(slot, None)
@@ -180,14 +181,16 @@ class Index:
             self._uncentred.clear()
         return self._centres[: len(self.pieces)]
 
-    def cues(self, rows: Ints) -> NDArray[np.int32]:
-        """Each row's statement cues as bits. A text is read the first time it is a candidate."""
-        for row in rows[~self.columns["read"][rows]].tolist():
+    def readings(self, rows: Ints) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
+        """Each row's statement cues and sketch. A text is read the first time it is a candidate."""
+        read, cues, sketches = (self.columns[name] for name in ("read", "cues", "sketch"))
+        for row in rows[~read[rows]].tolist():
             slot, number = self.locate(row)
             entry = self.entries[slot]
-            self.columns["cues"][row] = statement_bits(entry, entry.passages[number])
-        self.columns["read"][rows] = True
-        return self.columns["cues"][rows]
+            passage = entry.passages[number]
+            cues[row], codes = statement_bits(entry, passage), sketch(passage)
+            sketches[row, : len(codes)], read[row] = codes, True
+        return cues[rows], sketches[rows]
 
     def _rows(self, slot: int) -> range:
         first = int(self.first_rows[slot])

@@ -1,6 +1,5 @@
 """How the words of a query match every visible passage."""
 
-from collections import Counter
 from collections.abc import Mapping
 from math import log
 
@@ -75,16 +74,6 @@ def wanted_terms(query: Query) -> dict[str, float]:
     # However long the hint, it does not outweigh the question.
     share = max(sum(own.values()), 3) / max(sum(hinted.values()), 1)
     return {term: weight * min(_HINT_WEIGHT, share) for term, weight in hinted.items()} | own
-
-
-def telling_terms(view: View, positions: list[int], known: Mapping[str, float]) -> dict[str, float]:
-    """What the passages at `positions` say beyond the `known` terms, for a second search."""
-    found: Counter[str] = Counter()
-    for position in positions:
-        entry, number = view.passage(position)
-        found.update(dict.fromkeys(entry.passages[number].terms[:240].split()).keys())
-    fresh = [term for term in found if len(term) > 1 and term not in known]
-    return {term: float(found[term]) for term in fresh[:_MOST_TERMS]}
 
 
 def ongoing_terms(view: View, query: Query) -> dict[str, float]:

@@ -18,7 +18,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 class Network:
     """Features are held to the range seen in fitting, so that it never extrapolates.
 
-    Each layer is a matrix whose last row is the bias. A single layer is logistic regression.
+    Each layer is a matrix whose last row is the bias.
     """
 
     features: Sequence[str]

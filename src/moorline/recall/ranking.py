@@ -78,7 +78,7 @@ class _Reasons:
         beside = max(map(feature, ("words before", "words after", "words two before")))
         reasons = {
             f"shares words: {', '.join(shared[:4])}": bool(shared),
-            "close in meaning": self._embedded[at] and feature("best piece") > 0.35,
+            "close in meaning": self._embedded[at] and feature("cosine") > 0.35,
             "next to a match": max(beside, feature("words shortly before")) > 0.6,
             "on the subject at hand": feature("ongoing") > 0.6,
             "said by someone named": feature("named speaker") > 0,

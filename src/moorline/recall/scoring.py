@@ -14,13 +14,14 @@ from moorline.recall.network import Network
 FLOOR = 0.001
 """The default relevance floor on `Hit.score`."""
 
-LINE_TOKENS = 3
+_LINE_TOKENS = 3
 
 # On kinds of conversation that they were not fitted on, the networks order passages well but are
 # too sure of the rest. So when none stands out, this many tokens of runners-up stay over the floor.
 _DOUBT_TOKENS = 2500
-# In a short history that would be all of it. There the doubt fades, and the floor rises.
-_LONG_HISTORY_TOKENS, _LEAST_FULLNESS = 6000, 0.012
+# In a short history that would be all of it. There the doubt fades, and the floor rises:
+# less for material, which is there to be consulted.
+_LONG_HISTORY_TOKENS, _HIGHEST_FLOOR = 6000, 0.02
 
 
 class Scores(NamedTuple):
@@ -39,15 +40,16 @@ def score(
     gate = networks["meaning gate" if embedded[chances.argmax()] else "words gate"]
     needs_any = gate(summary(features, chances, gate.features), 1)
 
-    costs = tokens + LINE_TOKENS
+    costs = tokens + _LINE_TOKENS
     value = chances / costs
     order = (-value).argsort()
     doubt = np.empty_like(chances)
-    fullness = min(max(costs.sum() / _LONG_HISTORY_TOKENS, _LEAST_FULLNESS), 1)
+    fullness = min(costs.sum() / _LONG_HISTORY_TOKENS, 1)
     spare = _DOUBT_TOKENS * np.sqrt(1 - chances.max()) * fullness**3
     doubt[order] = FLOOR * spare / costs[order].cumsum()
     relevance = needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR))
-    lowered = relevance * fullness
+    scale = np.where(features["material"], fullness**0.5, fullness**2)
+    lowered = relevance * np.maximum(scale, FLOOR / _HIGHEST_FLOOR)
     return Scores(np.where(lowered < FLOOR, lowered, relevance), value)
 
 

@@ -70,8 +70,8 @@ class View:
             return
         self.tokens, self.time = self.column("tokens"), self.column("time")
         self.user, self.material = self.column("user"), self.column("material")
-        lengths = self.column("length")
-        self.relative_length = lengths / max(float(lengths.sum()) / self.size, 1)
+        self.length = self.column("length")
+        self.relative_length = self.length / max(float(self.length.sum()) / self.size, 1)
 
         apart = changes(self.column("slot")) & (self.material | changes(self.material))
         new_thread = _joined(breaks) | apart
@@ -130,15 +130,14 @@ class View:
         return along
 
     def centres(self, positions: Ints) -> Vectors:
-        """A vector for each of the ascending `positions`; zero where there is none."""
-        return _joined(
-            [
-                part.index.centres()[rows]
-                if self._comparable(part)
-                else np.zeros((len(rows), self._dimensions), np.float32)
-                for part, rows in self.rows(positions)
-            ]
-        )
+        """A vector for each of the ascending `positions`, which are embedded."""
+        return _joined([part.index.centres()[rows] for part, rows in self.rows(positions)])
+
+    def readings(self, positions: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The cues and the sketch of each of the ascending `positions`."""
+        read = (part.index.readings(rows) for part, rows in self.rows(positions))
+        cues, sketches = map(_joined, zip(*read, strict=True))
+        return cues, sketches
 
     def pieces(self, positions: Ints) -> list[bytes]:
         """The stored vectors of each of the ascending `positions`."""

@@ -3,56 +3,84 @@
 from math import log, log1p
 
 import numpy as np
+from numpy.typing import NDArray
 
-from moorline.recall.cues import QUESTION_CUES, STATEMENT_CUES, cue_bits, days_named
+from moorline.recall.cues import QUESTION_CUES, STATEMENT_CUES, cue_bits
 from moorline.recall.evidence import REACH, Evidence, Features, place
 from moorline.recall.matching import gist
+from moorline.recall.timing import days_named
 
-_DATED_PASSAGES = 24
+_DATED_PASSAGES, _LEADERS = 24, 3
 _SAYS = [f"says {name}" for name in STATEMENT_CUES]
 _ASKS = [f"asks {name}" for name in QUESTION_CUES]
 _SAID_BITS = np.arange(len(_SAYS), dtype=np.int32)[:, None]
 
 
 def word_features(evidence: Evidence) -> Features:
+    cues, sketches = evidence.view.readings(evidence.chosen)
     return (
         _scores(evidence)
+        | _content(evidence, sketches)
         | _ongoing(evidence)
         | _coverage(evidence)
-        | _kind(evidence)
+        | _kind(evidence, cues)
         | _time(evidence)
     )
 
 
 def _scores(evidence: Evidence) -> Features:
-    """BM25 here and nearby, and its echo."""
-    chosen, match = evidence.chosen, evidence.match
-    words, echoes = evidence.window(evidence.words), np.log1p(evidence.window(evidence.echo))
+    """BM25 here and nearby."""
+    match, words = evidence.match, evidence.window(evidence.words)
     return {
         "words": words[REACH],
         "words place": place(words[REACH]),
-        "words score": np.log1p(match.scores[chosen]),
+        "words score": np.log1p(match.scores[evidence.chosen]),
         "words top": log1p(match.top),
         "words mass": log1p(words[REACH] @ words[REACH]),
         "words before": words[REACH - 1],
         "words after": words[REACH + 1],
         "words two before": words[REACH - 2],
-        "words two after": words[REACH + 2],
         "words shortly before": words[REACH - 4 : REACH - 2].max(axis=0),
-        "words earlier": words[: REACH - 4].max(axis=0),
-        "words later": words[REACH + 3 :].max(axis=0),
-        "words around": words.sum(axis=0) / len(words),
-        "words of sitting": evidence.by_sitting(np.maximum, evidence.words),
-        "echo": echoes[REACH],
-        "echo around": echoes.sum(axis=0) / len(echoes),
-        "leader": (chosen == np.array(evidence.leaders)[:, None]).any(axis=0),
+        "words of sitting": evidence.best_in_sitting(evidence.words),
+    }
+
+
+def _content(evidence: Evidence, sketches: NDArray[np.uint16]) -> Features:
+    """How much a passage says that the other candidates do not, and whether the best matches do.
+
+    The first tells news from pleasantries. The second is a further hop from the question.
+    """
+    view, chosen = evidence.view, evidence.chosen
+    rows, columns = sketches.nonzero()
+    codes = sketches[rows, columns].astype(np.intp)
+    counts = np.zeros(1 << 16, np.uint16)
+    np.add.at(counts, codes, np.uint16(1))
+    rare = 1 - np.log(counts[codes], dtype=np.float32) / log(len(chosen) + 30)
+    rarity = np.bincount(rows, rare, len(chosen))
+
+    words = evidence.words[chosen]
+    leaders = (-words).argsort(stable=True)[:_LEADERS]
+    leaders = leaders[words[leaders] > 0]
+    counts[codes] = 0
+    for leader in leaders.tolist():
+        counts[sketches[leader]] += 1
+    echo = np.bincount(rows, rare * counts[codes], len(chosen))
+    echo[leaders] = 0
+    leads = np.zeros(len(chosen), np.bool_)
+    leads[leaders] = True
+    return {
+        "rarity": np.log1p(rarity),
+        "rarity of each": rarity / (np.bincount(rows, minlength=len(chosen)) + 1),
+        "density": view.length[chosen] / (view.tokens[chosen] + 2),
+        "echo": np.log1p(echo),
+        "leader": leads,
     }
 
 
 def _ongoing(evidence: Evidence) -> Features:
     """A question that leaves its subject unsaid is likely to be about what was just discussed."""
     chosen = evidence.chosen
-    sitting = evidence.by_sitting(np.maximum, evidence.ongoing)
+    sitting = evidence.best_in_sitting(evidence.ongoing)
     return {
         "hinted": float(bool(evidence.query.hint)),
         "just said": (chosen == evidence.view.recent[:, None]).any(axis=0),
@@ -69,17 +97,14 @@ def _coverage(evidence: Evidence) -> Features:
     coverage, weight = evidence.coverage, float(evidence.match.weights.sum())
     masks = evidence.window(coverage.masks)
     own, before = masks[REACH], np.bitwise_or.reduce(masks[REACH - 4 : REACH])
-    after = np.bitwise_or.reduce(masks[REACH + 1 : REACH + 5])
-    held, pair, with_before, with_after, around, new, sitting = coverage.weigh(
+    held, pair, with_before, around, new = coverage.weigh(
         np.array(
             [
                 own,
                 own | masks[REACH - 1],
                 own | before,
-                own | after,
                 np.bitwise_or.reduce(masks),
                 own & ~before,
-                evidence.by_sitting(np.bitwise_or, coverage.masks),
             ]
         )
     )
@@ -90,20 +115,18 @@ def _coverage(evidence: Evidence) -> Features:
         "held most": most / asked,
         "held with previous": pair / asked,
         "held with earlier": with_before / asked,
-        "held with later": with_after / asked,
         "held around": around / asked,
         "held around of most": around / max(float(around.max()), 0.5),
         "held first here": new / asked,
-        "held in sitting": sitting / max(float(sitting.max()), 0.5),
         "asked": log1p(weight),
         "asked and known": float(coverage.weights.sum()) / asked,
     }
 
 
-def _kind(evidence: Evidence) -> Features:
+def _kind(evidence: Evidence, cues: NDArray[np.int32]) -> Features:
     view, chosen = evidence.view, evidence.chosen
     chat, spoken = ~view.material[chosen], evidence.spoken[chosen]
-    said = chat * np.concatenate([part.index.cues(rows) for part, rows in view.rows(chosen)])
+    said = chat * cues
     asked = cue_bits(gist(evidence.query.text), QUESTION_CUES)
     return {
         **dict(zip(_SAYS, said >> _SAID_BITS & 1, strict=True)),
@@ -137,7 +160,7 @@ def _time(evidence: Evidence) -> Features:
     start = view.sitting_starts[evidence.sitting]
     resumed = (start > 0) & (view.thread[start] == view.thread[start - 1])
     return {
-        "names a time": float(timely.any()),
+        "names a time": float(timely.max()),
         "said then": timely,
         "said then, no subject": timely * (1 - (timely * evidence.words[chosen]).max()),
         "tells of then": told,
