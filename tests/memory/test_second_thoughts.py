@@ -57,6 +57,19 @@ def test_a_remark_about_something_else_changes_nothing(chat, fact, reply, later)
 
 
 @pytest.mark.parametrize(
+    ("fact", "asked", "later"),
+    [
+        ("The deadline is March 3", "When should we have the party?", "Let's make it March 9."),
+        ("截止日期是3月5日", "聚餐放在哪天好？", "那就改成3月9日吧"),
+    ],
+)
+def test_settling_ones_own_question_about_a_time_changes_nothing(chat, fact, asked, later):
+    for text in fact, asked, later:
+        chat.say(text)
+    assert fact in chat.facts()
+
+
+@pytest.mark.parametrize(
     ("opening", "later", "task"),
     [
         (

@@ -256,7 +256,11 @@ class _Target:
             alike = (other for other in found if new.resembles(other, _FACTOR))
             return [other for other in alike if not any(map(other.equals, (new, *self.figures)))]
 
-        if rivals_in([remark.before, *(t.text[:_READ] for t in self._turns_since if t.by_user)]):
+        said = [turn.text[:_READ] for turn in self._turns_since if turn.by_user]
+        if rivals_in([remark.before, *said]):
+            return True
+        # A time that the user has asked about is a rival too, though it has no figure yet.
+        if new.kind != "amount" and any(map(changes.ASKS_WHEN.search, said)):
             return True
         suggested = rivals_in(t.text[:_READ] for t in self._turns_since if not t.by_user)
         if not suggested or changes.HAS_MOVED.search(remark.text):

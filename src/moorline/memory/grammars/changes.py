@@ -51,6 +51,9 @@ ASSERTS = pattern(r"\b(?:it's|it is|that's|was|costs?)\b|(?<!还)是")
 OPEN_QUESTION = pattern(
     r"\b(?:what|when|where|which|how (?:many|much|long))\b|什么|多[少久]|[几哪]"
 )
+ASKS_WHEN = pattern(
+    r"\b(?:when|(?:what|which) (?:time|day|date))\b[^.!?]{0,200}\?|什么时候|哪天|[周期]几|几[点号]"
+)
 TELLING = pattern(r"\b(?:I'm|I am|I was|s?he|they|you|my|your|off|before|after|least|each|every)\b")
 """Stop words which, beside a figure, say that it measures something else."""
 MOVEMENT = pattern(
