@@ -138,6 +138,12 @@ def test_an_unrelated_question_recalls_little(history, asked):
     assert sum(hit.score >= FLOOR for hit in history.hits(asked)) < 25
 
 
+@pytest.mark.parametrize("asked", ["By the way, who invented radar?", "对了，雷达是谁发明的"])
+def test_an_unrelated_question_recalls_nothing_of_a_short_history(history, asked):
+    history.chat(SMALL_TALK)
+    assert not any(hit.score >= FLOOR for hit in history.hits(asked))
+
+
 def test_what_is_out_of_scope_changes_no_score(history):
     visible = history.chat(SMALL_TALK)
     before = history.hits("How do I boil an egg?")

@@ -20,7 +20,7 @@ _LINE_TOKENS = 3
 # too sure of the rest. So when none stands out, this many tokens of runners-up stay over the floor.
 _DOUBT_TOKENS = 2500
 # In a short history that would be all of it. There the doubt fades, and the floor rises:
-# less for material, which is there to be consulted.
+# less for material, which is there to be consulted, and for a turn that shares a word.
 _LONG_HISTORY_TOKENS, _HIGHEST_FLOOR = 6000, 0.02
 
 
@@ -48,7 +48,8 @@ def score(
     spare = _DOUBT_TOKENS * np.sqrt(1 - chances.max()) * fullness**3
     doubt[order] = FLOOR * spare / costs[order].cumsum()
     relevance = needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR))
-    scale = np.where(features["material"], fullness**0.5, fullness**2)
+    plausible = np.logical_or(features["material"], features["words"])
+    scale = np.where(plausible, fullness**0.5, fullness**2)
     lowered = relevance * np.maximum(scale, FLOOR / _HIGHEST_FLOOR)
     return Scores(np.where(lowered < FLOOR, lowered, relevance), value)
 
