@@ -5,6 +5,7 @@ docs/benchmarks.md has the command and the method.
 
 import argparse
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
@@ -21,7 +22,7 @@ from moorline.text.tokens import o200k
 BUDGETS = (500, 1000, 2000, 4000)
 LENGTHS = (100, 600, 10_000, 100_000)
 LONGEST_FOR_PEERS = {"mem0": 10_000, "LlamaIndex": 10_000}
-QUESTIONS = 100
+QUESTIONS, ROUND = 300, 50
 PLOTTED_MS = 250
 
 Results = defaultdict[tuple[str, int], list[tuple[bool, int]]]
@@ -86,6 +87,16 @@ def evidence(data: Path, embedder: Rehearsed, plots: Path) -> None:
     (plots / "evidence.svg").write_text(chart)
 
 
+def in_rounds(calls: dict[str, Callable], asked: list[str]) -> dict[str, list[float]]:
+    """The methods take turns, so that a slow spell of the machine falls on them all."""
+    slow = {name for name, call in calls.items() if max(milliseconds(call, asked[:3])[1:]) > 200}
+    times: defaultdict[str, list[float]] = defaultdict(list)
+    for start in range(3, len(asked), ROUND):
+        for name, call in calls.items():
+            times[name] += milliseconds(call, asked[start : start + (4 if name in slow else ROUND)])
+    return times
+
+
 def latency(embedder: Rehearsed, plots: Path) -> None:
     times: defaultdict[str, dict[int, list[float]]] = defaultdict(dict)
     asked = questions(QUESTIONS + 3)
@@ -100,10 +111,8 @@ def latency(embedder: Rehearsed, plots: Path) -> None:
                 if length <= LONGEST_FOR_PEERS.get(name, length):
                     calls[name] = kind(lines_of(messages), embedder).ranked
             embedder.timed = True
-            for name, call in calls.items():
-                # The slow peers get fewer questions; the first three warm each one up.
-                slow = max(milliseconds(call, asked[:3])[1:]) > 200
-                times[name][length] = milliseconds(call, asked[3 : 23 if slow else None])
+            for name, taken in in_rounds(calls, asked).items():
+                times[name][length] = taken
             engine.delete(chat)
     rows = {
         name: [p50_p95(taken[length]) if length in taken else "not run" for length in LENGTHS]
