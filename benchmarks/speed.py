@@ -47,20 +47,26 @@ def library(db: Path, turns: int, asked: Iterator[str]) -> Iterator[Row]:
         def some(count: int) -> list[str]:
             return [next(asked) for _ in range(count)]
 
+        def paced() -> str:
+            """After a pause the processor's caches are cold, as they are in a real chat."""
+            return p50_p95(
+                [milliseconds(context, [q])[0] for q in some(100) if not time.sleep(0.03)]
+            )
+
         yield "first `context()` on a stored session", figure(once(lambda: context(next(asked))))
         yield "`context()`", p50_p95(milliseconds(context, some(200)))
         yield "`context()`, default budget", p50_p95(milliseconds(chat.context, some(100)))
         yield "`context()`, same question again", p50_p95(milliseconds(context, some(1) * 50))
         yield "`drift()`", p50_p95(milliseconds(chat.drift, some(50)))
         yield "`search()`", p50_p95(milliseconds(chat.search, [q[5:12] for q in some(20)]))
+        yield "`context()`, 30 ms apart", paced()
         with Engine(db, cache_mb=4096) as busy:
             chat = busy.session("chat")
             context(next(asked))
             unseen = [m | {"content": f"{time.time()} {m['content']}"} for m in history(3000)]
             busy.session("busy").extend(unseen)
             time.sleep(2)
-            paced = [milliseconds(context, [q])[0] for q in some(100) if not time.sleep(0.03)]
-            yield "`context()` while embedding in the background", p50_p95(paced)
+            yield "the same, during background work", paced()
             busy.delete(busy.session("busy"))
         chat, added = engine.session("chat"), []
         taken = milliseconds(lambda text: added.append(chat.add("user", text)), some(100))

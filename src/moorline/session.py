@@ -111,15 +111,17 @@ class Session(Shelf):
         runtime = self._runtime
         model, window = runtime.model, runtime.window
         target = Target(model.name if model else "", window.tokens if window else None)
-        request = request_from(runtime, self._opened.owner, options, target)
-        return preview(runtime, self.replica, self._question(message), options, request)
+        with runtime.worker.giving_way():
+            request = request_from(runtime, self._opened.owner, options, target)
+            return preview(runtime, self.replica, self._question(message), options, request)
 
     def drift(self, message: Said, *, focus: str | None = None) -> Drift:
         """Whether a message would stay on the topic, open a new one, or go back to an earlier."""
-        runtime, question = self._runtime, self._question(message)
-        options = Options(focus=focus)
-        with snapshot_of(runtime, self.replica, question, options, runtime.policy) as snapshot:
-            return snapshot.drift()
+        runtime, options = self._runtime, Options(focus=focus)
+        with runtime.worker.giving_way():
+            question = self._question(message)
+            with snapshot_of(runtime, self.replica, question, options, runtime.policy) as snapshot:
+                return snapshot.drift()
 
     def ask(
         self,

@@ -1,8 +1,10 @@
 """Tells when a fact gives a new figure for what an older one was about, in whatever words."""
 
 import re
+from typing import ClassVar
+from weakref import WeakKeyDictionary
 
-from moorline.memory.claim import Claim, is_chinese, numbers
+from moorline.memory.claim import Claim, gist, is_chinese, numbers
 from moorline.memory.figures import figures_in, without_figures
 from moorline.memory.grammars import pattern
 from moorline.text.terms import terms
@@ -70,31 +72,41 @@ def figures(text: str) -> frozenset[str]:
     return numbers(text).union(spelt)
 
 
-def _kind_of_figure(text: str) -> str:
-    if any(figure.kind == "date" for figure in figures_in(text)):
-        return "date"
-    return "number" if figures(text) else ""
+class Wording:
+    """What comparisons read in a claim's words. Each claim is compared with many."""
+
+    _of: ClassVar[WeakKeyDictionary[Claim, "Wording"]] = WeakKeyDictionary()
+
+    def __init__(self, text: str) -> None:
+        self.gist, self.subject, self.figures = gist(text), _subject_of(text), figures(text)
+        self.tells_of_change = tells_of_change(text)
+        dated = any(figure.kind == "date" for figure in figures_in(text))
+        self.kind_of_figure = "date" if dated else "number" if self.figures else ""
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Wording":
+        return cls._of.get(claim) or cls._of.setdefault(claim, cls(claim.wording))
 
 
 def revises(new: Claim, old: Claim) -> bool:
     """Whether `new` is told as a change, of a figure of the same kind, about the same thing."""
-    said, before = new.wording, old.wording
-    if not (new.changed or tells_of_change(said)):
+    said, before = Wording.of(new), Wording.of(old)
+    if not (new.changed or said.tells_of_change):
         return False
-    if not _kind_of_figure(said) == _kind_of_figure(before) != "":
+    if not said.kind_of_figure == before.kind_of_figure != "":
         return False
-    about, was_about = subject_of(said), subject_of(before)
+    about, was_about = said.subject, before.subject
     if about <= was_about | old.subject:
         # "My son is now 6" names too little of "My son can't eat more than 2 eggs" to replace it.
-        versioned = {*_VERSIONED.findall(said)} & {*_VERSIONED.findall(before)}
+        versioned = {*_VERSIONED.findall(new.wording)} & {*_VERSIONED.findall(old.wording)}
         same = bool(versioned or about & _SINGULAR) or 2 * len(about) > len(was_about)
     else:
         # If each names something that the other does not, they may be a van and a venue.
         same = len(was_about) > 1 and was_about <= about
-    return same and bool(about) and not figures(said) <= figures(before)
+    return same and bool(about) and not said.figures <= before.figures
 
 
-def subject_of(text: str) -> frozenset[str]:
+def _subject_of(text: str) -> frozenset[str]:
     """Its words less its figures. Chinese goes by characters, as the gaps would upset its words."""
     for synonyms, word in _SYNONYMS:
         text = synonyms.sub(word, text)

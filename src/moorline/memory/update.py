@@ -18,7 +18,7 @@ from moorline.llm import Model
 from moorline.memory import assisted
 from moorline.memory.asking import is_available
 from moorline.memory.claim import UNKEYED, Claim, Finding
-from moorline.memory.compare import RIVALS, Meanings, comparable
+from moorline.memory.compare import RIVALS, Meanings, comparable, handles
 from moorline.memory.facts import Turn, facts_in, turns_of
 from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
 from moorline.memory.second_thoughts import with_amendment
@@ -121,6 +121,12 @@ def _process(
     readings = [_reading(stretch, model, embedder, pause) for stretch in to_read]
     rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
     meanings = Meanings(embedder, _to_compare(to_read, readings) if embedder else ())
+    for stretch, reading in zip(to_read, readings, strict=True):
+        if any(findings for findings, _ in reading):
+            # The edit cannot pause, so what it will compare is read beforehand.
+            for known in stretch.standing("fact"):
+                pause()
+                handles(known.claim)
     pause()
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):

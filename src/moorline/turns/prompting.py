@@ -162,7 +162,7 @@ def snapshot_of(
 ) -> Iterator[Snapshot]:
     """In a `recorded` turn, a project's archived sessions may be recalled too."""
     links = link_list(options.get("links"))
-    with runtime.worker.giving_way(), _locked(runtime, replica) as project:
+    with _locked(runtime, replica) as project:
         graph, info, focus = replica.graph, replica.info, options.get("focus")
         path = replica.path(focus)
         wired = [graph[target] for target, _ in links]

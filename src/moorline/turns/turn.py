@@ -103,7 +103,8 @@ class Turn:
             take = partial(
                 snapshot_of, runtime, replica, None, stored, request.policy, recorded=True
             )
-            self.context, snapshot = prompt_from(runtime, take, request)
+            with runtime.worker.giving_way():
+                self.context, snapshot = prompt_from(runtime, take, request)
             self._drift = snapshot.judged
             if snapshot.project:
                 self._wake_recalled(snapshot.project)
