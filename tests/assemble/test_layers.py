@@ -243,4 +243,7 @@ def test_a_fact_within_a_wider_one_is_said_once(engine, chat):
     chat.extend([{"role": "assistant", "content": "Noted."}, *small_talk(30)])
     engine.wait()
     assert len(chat.memory.facts()) == 2
-    assert chat.context(FOLLOW_UP, budget=600).messages[0]["content"].count("to sesame") == 1
+    context = chat.context(FOLLOW_UP, budget=600)
+    assert context.messages[0]["content"].count("to sesame") == 1
+    narrow = min(chat.memory.facts(), key=lambda fact: len(fact.text))
+    assert "in the prompt" in context.trace.explain(narrow.id).why

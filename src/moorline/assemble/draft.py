@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 from moorline.assemble.excerpts import ends
-from moorline.assemble.pieces import Piece, Span
+from moorline.assemble.pieces import Piece, Span, bare
 from moorline.assemble.quotes import label_of, text_of_piece
 from moorline.assemble.render import section_of
 from moorline.assemble.turns import message_of
@@ -116,7 +116,7 @@ class Draft:
         """A memory may repeat a narrower one, or all of a short source. Those then stay out."""
         for source in memory.sources:
             self._quoted[source.id] += f"{memory.text}\n"
-            if source.content.strip().rstrip(".。!！") in memory.text:
+            if bare(source.content) in memory.text:
                 self._whole.add(("", source.id))
 
     def _register(self, piece: Piece) -> None:

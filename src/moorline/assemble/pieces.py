@@ -57,3 +57,8 @@ class Layout:
         return not self.reminder and all(
             p.place == "turns" and p.spans is None for p in self.pieces
         )
+
+
+def bare(text: str) -> str:
+    """As a memory quotes it, without the closing stop."""
+    return text.strip().rstrip(".。!！")

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-from moorline.assemble.pieces import Layout, Piece, Span
+from moorline.assemble.pieces import Layout, Piece, Span, bare
 from moorline.assemble.quotes import source_of, text_of_piece
 from moorline.assemble.render import wording_of
 from moorline.assemble.wording import ENGLISH
@@ -119,7 +119,10 @@ class Trace:
             "rewrite",
         )
         summary = {name: getattr(self, name) for name in names}
-        return summary | {"notes": list(self.notes), "items": list(map(asdict, self.items))}
+        # `asdict` would copy deeply, and take a sixth of a preview's time.
+        keys = [each.name for each in fields(TraceItem)]
+        items = [{key: getattr(item, key) for key in keys} for item in self.items]
+        return summary | {"notes": list(self.notes), "items": items}
 
     def _item(self, piece: Piece, included: bool) -> TraceItem:
         node, words = piece.node, wording_of(self.layout)
@@ -159,12 +162,13 @@ class Trace:
                 return "another task or topic has taken its place"
             if any(piece.node in memory.stated_in for piece in self.layout.pieces):
                 return "its source is in the prompt"
-            return "past its layer's share, or the layer is off"
-        text = node.content.strip()
-        if not text:
+        text = bare(node.content)
+        if not node.content.strip():
             return "it has no text to recall, and is not in the window"
-        if any(text in piece.node.content and piece.spans is None for piece in self.layout.pieces):
+        if text and any(text in p.node.content and p.spans is None for p in self.layout.pieces):
             return "its text is in the prompt already"
+        if memory:
+            return "past its layer's share, or the layer is off"
         if node.kind == "message":
             return "outside the window, and not among the turns most relevant to this message"
         return "not linked here, and not among the passages most relevant to this message"
