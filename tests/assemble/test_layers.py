@@ -121,7 +121,7 @@ def test_layers_give_way_from_recall_upwards(open_engine):
         return context.trace.layers.keys() - {"fixed", "framing"}
 
     assert layers(1500) == {"pins", "linked", "window", "recall"}
-    assert layers(45) == {"pins"}
+    assert layers(30) == {"pins"}
     assert layers(0) == set()
 
 

@@ -11,18 +11,18 @@ from moorline.assemble.turns import message_of
 from moorline.assemble.wording import Wording
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
-from moorline.text.sizes import message_tokens
+from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
 from moorline.text.tokens import Tokenizer
 
 SECTION_TOKENS = 16
 """About what a heading and its fence cost."""
-_QUESTION_HEADING_TOKENS = 16
+_FENCES = "```\n.\n```\n\n"
 _DATE_TOKENS = 8
 OUTRANKED = "relevant, but stronger matches took the budget"
 
 
 class Draft:
-    """Costs are estimates from stored counts. The rendered prompt is counted afterwards."""
+    """Costs are estimates, piece by piece. The rendered prompt is counted afterwards."""
 
     def __init__(
         self, count: Tokenizer, words: Wording, corrections: Mapping[str, Sequence[Memory]]
@@ -39,7 +39,6 @@ class Draft:
         self._spans: defaultdict[tuple[str, str], list[Span]] = defaultdict(list)
         self._quoted: defaultdict[str, str] = defaultdict(str)
         self._headings: set[Hashable] = set()
-        self._label_tokens: dict[str, int] = {}
 
     def holds(self, node: Node, session: str = "") -> bool:
         """Whether all of the node's text is in the prompt already, under any node's name."""
@@ -132,10 +131,13 @@ class Draft:
         if piece.place == "turns":
             return []
         name = section_of(piece)
-        needed: list[tuple[Hashable, int]] = [
-            ((piece.place, name), SECTION_TOKENS),
-            (piece.place, _QUESTION_HEADING_TOKENS if piece.place == "material" else 4),
-        ]
+        needed: list[tuple[Hashable, int]] = []
+        if (piece.place, name) not in self._headings:
+            lead = self.words.dated_question.format(date=piece.node.at.date())
+            needed += [
+                ((piece.place, name), self.count(f"{getattr(self.words, name)}\n{_FENCES}")),
+                (piece.place, self.count(lead) if piece.place == "material" else MESSAGE_OVERHEAD),
+            ]
         if name == "recall":
             sitting = (piece.node.at.date(), piece.session)
             needed.append((sitting, _DATE_TOKENS + 3 * bool(piece.session)))
@@ -153,12 +155,5 @@ class Draft:
         text = piece.text = text_of_piece(piece, self.words)
         counted = len(node.passages) == 1 and text == node.content
         piece.tokens = node.passages[0].tokens if counted else self.count(text)
-        label = label_of(piece, self.words)
-        if label not in self._label_tokens:
-            self._label_tokens[label] = self.count(label.rstrip(" "))
         own_fence = 6 if node.kind == "code" else 0
-        return piece.tokens + self._label_tokens[label] + own_fence + (not text.endswith(_STOPS))
-
-
-# The tokenizer joins these with the line break that follows.
-_STOPS = (".", "!", "?", "。", "！", "？", ")", "]")
+        return self.count(f"{label_of(piece, self.words)}{text}\n") + own_fence

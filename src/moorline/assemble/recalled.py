@@ -13,6 +13,8 @@ STRONG = 0.02
 _LINE_TOKENS = 8
 _REFUSALS_TRACED = 20
 _LEAST_LABEL_TOKENS = 2
+_MARGIN = 4
+"""For estimates that run low, since going over means rendering again."""
 _SURE = 0.3
 
 
@@ -39,7 +41,7 @@ def put_recalled(
     draft: Draft, found: Sequence[Found], floor: float, top_k: int, until: int
 ) -> None:
     placed = refusals = 0
-    until -= _LINE_TOKENS  # Estimates run a little low, and going over means rendering again.
+    until -= _MARGIN
     for rank, each in enumerate(found):
         node, hit = each.node, each.hit
         passage, room = node.passages[hit.passage], until - draft.spent
