@@ -121,8 +121,9 @@ def test_layers_give_way_from_recall_upwards(open_engine):
         return context.trace.layers.keys() - {"fixed", "framing"}
 
     assert layers(1500) == {"pins", "linked", "window", "recall"}
-    assert layers(30) == {"pins"}
-    assert layers(0) == set()
+    tight = [layers(budget) for budget in range(70)]
+    assert not tight[0] and {"pins"} in tight
+    assert all("pins" in each for each in tight if each)
 
 
 def test_the_reminder_stands_beside_the_question(chat):

@@ -86,7 +86,7 @@ def put_pins(draft: Draft, pins: Sequence[tuple[Node, str]], until: int) -> None
             continue
         piece = Piece("pins", node, "system", "pinned", session=session)
         own = min(until, draft.spent + max(share, 2 * LEAST_TOKENS) + heading)
-        if (share == size and draft.put(piece, until)) or draft.put_excerpt(piece, own):
+        if draft.put(piece, until if share == size else own) or draft.put_excerpt(piece, own):
             heading = 0
         else:
             draft.refuse(piece, "pinned, but the budget cannot hold even an excerpt")
