@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,14 +18,18 @@ _ANNOUNCED_FIT = 0.12
 _SILENT_FIT = 0.28
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Topic:
     """An earlier topic. `terms` counts the turns that use each term; build one with `profile`."""
 
     id: str
-    label: str
+    opening: Sequence[str]
     terms: Counter[str]
     vector: Vectors | None = None
+
+    @cached_property
+    def label(self) -> str:
+        return label(self.opening)
 
 
 def profile(id: str, turns: Sequence[Turn]) -> Topic:
@@ -34,7 +39,7 @@ def profile(id: str, turns: Sequence[Turn]) -> Topic:
         counts.update(turn.subject)
     vectors = [turn.vector for turn in turns if turn.vector is not None]
     vector = unit(np.sum(vectors, axis=0)) if vectors else None
-    return Topic(id, label(turn.text for turn in turns[:_LABEL_TURNS]), counts, vector)
+    return Topic(id, [turn.text for turn in turns[:_LABEL_TURNS]], counts, vector)
 
 
 def label(texts: Iterable[str]) -> str:
