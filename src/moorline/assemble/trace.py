@@ -162,9 +162,9 @@ class Trace:
                 return "another task or topic has taken its place"
             if any(piece.node in memory.stated_in for piece in self.layout.pieces):
                 return "its source is in the prompt"
-        text = bare(node.content)
         if not node.content.strip():
             return "it has no text to recall, and is not in the window"
+        text = bare(node.content)
         if text and any(text in p.node.content and p.spans is None for p in self.layout.pieces):
             return "its text is in the prompt already"
         if memory:

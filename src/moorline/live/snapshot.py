@@ -57,6 +57,7 @@ class Snapshot:
     rewrite: str = ""
     judged: Drift | None = None
     lacked_embedder: bool = False
+    _recent_embedded: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if self.frame.question:
@@ -181,7 +182,9 @@ class Snapshot:
 
     def _embed_recent(self) -> None:
         """The background work may not have come to the last turns yet."""
-        self._with_embedder(lambda _: embed_now(self.replica, recent_nodes(self.frame.history)))
+        if not self._recent_embedded:
+            self._recent_embedded = True
+            self._with_embedder(lambda _: embed_now(self.replica, recent_nodes(self.frame.history)))
 
     def _with_embedder(self, use: Callable[[Embedder], _Made]) -> _Made | None:
         embedder = self.replica.services.embedder

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from moorline.errors import ModelError
 from moorline.memory.claim import UNKEYED, Claim, denies, gist, overlap
-from moorline.memory.revision import Wording, revises
+from moorline.memory.revision import Phrasing, revises
 from moorline.text.embedding import Embedder, Vectors
 
 Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
@@ -68,7 +68,7 @@ def comparable(new: Claim, old: Claim) -> bool:
 def handles(claim: Claim) -> frozenset[str]:
     """Facts that bear on each other share one of these, unless only an embedder can tell."""
     key = frozenset() if claim.key in (*_STANCES, UNKEYED) else claim.subject
-    return claim.gist | key | gist(claim.instead_of) | Wording.of(claim).subject
+    return claim.gist | key | gist(claim.instead_of) | Phrasing.of(claim).subject
 
 
 def bearing(new: Claim, old: Claim, meanings: Meanings) -> Bearing:
@@ -100,7 +100,7 @@ def _as_sentences(new: Claim, old: Claim) -> Bearing:
     rival = gist(new.instead_of)
     if revises(new, old) or (rival and old.category == "decision" and rival <= old.gist):
         return "replaces"
-    said, before = Wording.of(new), Wording.of(old)
+    said, before = Phrasing.of(new), Phrasing.of(old)
     words, old_words = said.gist, before.gist
     if said.figures != before.figures or overlap(words, old_words) < 0.8:
         return None

@@ -72,10 +72,10 @@ def figures(text: str) -> frozenset[str]:
     return numbers(text).union(spelt)
 
 
-class Wording:
+class Phrasing:
     """What comparisons read in a claim's words. Each claim is compared with many."""
 
-    _of: ClassVar[WeakKeyDictionary[Claim, "Wording"]] = WeakKeyDictionary()
+    _of: ClassVar[WeakKeyDictionary[Claim, "Phrasing"]] = WeakKeyDictionary()
 
     def __init__(self, text: str) -> None:
         self.gist, self.subject, self.figures = gist(text), _subject_of(text), figures(text)
@@ -84,13 +84,13 @@ class Wording:
         self.kind_of_figure = "date" if dated else "number" if self.figures else ""
 
     @classmethod
-    def of(cls, claim: Claim) -> "Wording":
+    def of(cls, claim: Claim) -> "Phrasing":
         return cls._of.get(claim) or cls._of.setdefault(claim, cls(claim.wording))
 
 
 def revises(new: Claim, old: Claim) -> bool:
     """Whether `new` is told as a change, of a figure of the same kind, about the same thing."""
-    said, before = Wording.of(new), Wording.of(old)
+    said, before = Phrasing.of(new), Phrasing.of(old)
     if not (new.changed or said.tells_of_change):
         return False
     if not said.kind_of_figure == before.kind_of_figure != "":
