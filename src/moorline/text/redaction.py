@@ -11,6 +11,9 @@ from typing import Literal, NamedTuple
 from moorline.text.patterns import lazy
 from moorline.text.spelling import Respelled
 
+RULES_VERSION = 2
+"""Goes up whenever the rules change what is found, because names are looked up in masked form."""
+
 Kind = Literal["phone", "id", "card", "key"]
 
 
