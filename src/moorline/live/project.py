@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -53,6 +53,9 @@ class Project:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self._forget()
+
+    def _forget(self) -> None:
         self.index = Index()
         self.members: dict[str, Member] = {}
         self.nodes: dict[int, tuple[Member, Node]] = {}
@@ -69,6 +72,16 @@ class Project:
         self, versions: Mapping[str, int], asker: str, replica: Callable[[str], Replica]
     ) -> None:
         """Follow the sessions in `versions`. The asker's own turns can wait until another asks."""
+        try:
+            self._catch_up(versions, asker, replica)
+        except BaseException:
+            # Members would pass for up to date, with turns that never reached the index.
+            self._forget()
+            raise
+
+    def _catch_up(
+        self, versions: Mapping[str, int], asker: str, replica: Callable[[str], Replica]
+    ) -> None:
         for gone in self.members.keys() - versions.keys():
             self._drop(gone)
         behind = [
@@ -82,15 +95,18 @@ class Project:
         self._changed()
         for start in range(0, len(behind), _SESSIONS_AT_ONCE):
             arrivals = _Arrivals()
-            try:
-                with bulk():
-                    for session in behind[start : start + _SESSIONS_AT_ONCE]:
-                        with suppress(NotFoundError), replica(session).read() as current:
+            with bulk():
+                for session in behind[start : start + _SESSIONS_AT_ONCE]:
+                    with ExitStack() as lock:
+                        try:
+                            current = lock.enter_context(replica(session).read())
+                        except NotFoundError:  # It was deleted after `versions` was read.
+                            self._drop(session)
+                        else:
                             self._follow(current, arrivals)
-            finally:
-                self.index.put(arrivals.entries.items())
-                for slot, blob in arrivals.vectors:
-                    attach(self.index, slot, blob)
+            self.index.put(arrivals.entries.items())
+            for slot, blob in arrivals.vectors:
+                attach(self.index, slot, blob)
         self.members = {key: self.members[key] for key in versions if key in self.members}
 
     def scope(self, asker: str, active_since: float) -> Scope:
@@ -138,6 +154,7 @@ class Project:
 
     def _drop(self, session: str) -> None:
         self._changed()
-        for slot in self.members.pop(session).slots:
+        member = self.members.pop(session, None)
+        for slot in member.slots if member else ():
             self.nodes.pop(slot, None)
             self.index.remove(slot)

@@ -1,13 +1,14 @@
 """One session in memory. Every use first catches up with what other processes have written."""
 
 import gc
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from moorline.errors import InvalidInputError
+from moorline.errors import InvalidInputError, StoreError
 from moorline.graph.graph import Graph, Path
 from moorline.graph.messages import SYSTEM_ROLES
 from moorline.graph.node import ROOT, Node
@@ -15,10 +16,13 @@ from moorline.live.analysis import Analyser
 from moorline.live.editor import Editor
 from moorline.live.embeddings import CachingEmbedder
 from moorline.recall import Entry, Index
+from moorline.store import jobs
 from moorline.store.catalog import SessionInfo
 from moorline.store.masking import Known
 from moorline.store.records import Records
 from moorline.store.store import Store
+
+log = logging.getLogger("moorline")
 
 _NODE_BYTES, _BYTES_PER_TOKEN = 1200, 10
 
@@ -66,9 +70,13 @@ def entry_of(node: Node, graph: Graph) -> Entry | None:
 
 
 def attach(index: Index, slot: int, blob: bytes) -> None:
-    # A node that shows placeholders may be cut into other passages than it was embedded with.
-    with suppress(InvalidInputError):
+    """An entry whose vectors do not fit is still found by its words."""
+    try:
         index.attach(slot, blob)
+    except InvalidInputError as error:
+        # A node that shows placeholders may be cut into other passages than it was embedded with.
+        if index.misfits == 1:
+            log.warning("Recall has words alone for some passages. %s", error)
 
 
 class Replica:
@@ -89,8 +97,12 @@ class Replica:
         self.graph = Graph()
         self.derived: dict[Any, Any] = {}
         """For what is computed from texts. It is emptied when one is edited, muted or deleted."""
-        self._version = self._vectors_version = self._rewrites = self._node_bytes = 0
+        self._version = self._rewrites = self._node_bytes = 0
+        self._forget_index()
+
+    def _forget_index(self) -> None:
         self._index: Index | None = None
+        self._vectors_version = 0
         self._unstored_vectors: dict[int, None] = {}
 
     @property
@@ -161,17 +173,20 @@ class Replica:
         return self.graph.path(focus or self.info.head)
 
     def index(self) -> Index:
-        """Slots are the nodes' `seq`. It is built on first use."""
-        if self._index is None:
-            self._index = Index()
+        """Slots are the nodes' `seq`. It is built on first use, and kept only once it is whole."""
+        index = self._index
+        if index is None:
+            self._forget_index()
             with bulk():
-                self._index_nodes(self._index, self.graph.nodes)
+                self._index_nodes(index := Index(), self.graph.nodes)
         if self._vectors_version != self.info.vectors_version:
             for seq, blob in self.stored_vectors(self._vectors_version):
-                attach(self._index, seq, blob)
+                attach(index, seq, blob)
                 self._unstored_vectors.pop(seq, None)
-            self._vectors_version = self.info.vectors_version
-        return self._index
+        if self._index is None and self._unstored_vectors:
+            self._ask_for_vectors()
+        self._index, self._vectors_version = index, self.info.vectors_version
+        return index
 
     def stored_vectors(self, since: int) -> Sequence[tuple[int, bytes]]:
         with self.services.store.reading(self.info.id) as records:
@@ -185,9 +200,29 @@ class Replica:
         self.index()
         return (self.graph.nodes[seq] for seq in reversed(self._unstored_vectors))
 
+    def _ask_for_vectors(self) -> None:
+        """A job that ran on a broken index may have ended with vectors still missing."""
+        store, session = self.services.store, self.info.id
+        if self._editing or not self.services.embedder or store.jobs.pending(1, session):
+            return
+        try:
+            with store.writing(session) as records:
+                jobs.request(records.connection, session)
+        except StoreError as error:
+            log.warning("Recall has words alone for some passages: %s", error)
+        self.services.on_work()
+
     def _catch_up(self, records: Records, version: int) -> None:
         if version == self._version:
             return
+        try:
+            self._read_changes(records, version)
+        except BaseException:
+            # A second try would take the nodes that are in the graph already for indexed ones.
+            self._forget()
+            raise
+
+    def _read_changes(self, records: Records, version: int) -> None:
         with bulk():
             changes, analyse = records.changes(self._version), self.services.analyse
         if 0 < self._version < changes.info.restored:
@@ -211,11 +246,20 @@ class Replica:
         if self._rewrites != self.graph.rewrites:
             self._rewrites, self.derived = self.graph.rewrites, {}
         self._node_bytes += sum(_NODE_BYTES + _BYTES_PER_TOKEN * node.tokens for node in rewritten)
-        if self._index is not None:
+        if self._index is None:
+            return
+        try:
             for node in rewritten:
                 self._index.remove(node.seq)
                 self._unstored_vectors.pop(node.seq, None)
             self._index_nodes(self._index, rewritten)
+        except BaseException as error:
+            self._forget_index()
+            if not isinstance(error, Exception):
+                raise
+            # The nodes are stored, so their write has not failed. The next search builds the
+            # index afresh, and raises if that fails too.
+            log.warning("An index failed with %s, and will be built again.", type(error).__name__)
 
     def _index_nodes(self, index: Index, nodes: Iterable[Node]) -> None:
         entries = {node.seq: entry for node in nodes if (entry := entry_of(node, self.graph))}

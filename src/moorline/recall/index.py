@@ -36,6 +36,8 @@ class Index:
     """Entries by slot. Each passage is a row. Rows are appended, and swept when half are dead."""
 
     def __init__(self) -> None:
+        self.misfits = 0
+        """How many times `attach` has refused vectors."""
         self._clear()
 
     def _clear(self) -> None:
@@ -123,6 +125,7 @@ class Index:
             return
         stored, rows = decode(blob), self._rows(slot)
         if len(stored.passages) != len(rows) or self.dimensions not in (0, stored.dimensions):
+            self.misfits += 1
             raise InvalidInputError("These vectors were made for another text or by another model.")
         self.dimensions, self.baseline = stored.dimensions, stored.baseline
         for row, pieces in zip(rows, stored.passages, strict=True):

@@ -1,6 +1,7 @@
 """Which rows hold which terms: a few sorted arrays, merged as they grow."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +23,13 @@ class Postings:
         return sum(segment.nbytes for segment in self._segments)
 
     def add(self, first_row: int, rows: Sequence[str]) -> Ints:
-        """Index each row's space-joined terms. Returns how many terms each row has."""
-        lengths = np.array([row.count(" ") + 1 if row else 0 for row in rows], np.int64)
-        keys = np.concatenate(
-            [
-                _hashes(" ".join(rows[start : start + _ROWS_AT_ONCE]).split())
-                for start in range(0, len(rows), _ROWS_AT_ONCE)
-            ]
-        )
+        """Index each row's terms, which spaces separate. Returns how many each row has."""
+        lengths, hashes = np.zeros(len(rows), np.int64), []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            terms = [row.split() for row in rows[start : start + _ROWS_AT_ONCE]]
+            lengths[start : start + len(terms)] = list(map(len, terms))
+            hashes.append(_hashes(chain.from_iterable(terms)))
+        keys = np.concatenate(hashes)
         keys |= np.repeat(np.arange(first_row, first_row + len(rows)), lengths)
         keys.sort()
         # Each segment is several times the next, so there are few and a small write stays small.
