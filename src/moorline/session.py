@@ -14,7 +14,7 @@ from moorline.graph.node import MATERIALS, ROOT, Node, State
 from moorline.graph.titles import opening_of
 from moorline.graph.topics import topic_of
 from moorline.live.finding import TopicName, topic_names
-from moorline.llm import Model
+from moorline.llm import Model, stopped_by
 from moorline.shelf import Shelf
 from moorline.store import reviews
 from moorline.store.catalog import NextTopic
@@ -136,14 +136,13 @@ class Session(Shelf):
 
         `params`, such as `temperature`, join the request as they are.
         """
-        model, turn, request = self._open_turn(message, model, params, parent, options)
-        with closing(turn):
-            # A cancelled `await` cannot stop this thread, but it frees the session at once.
-            gone = caller().gone
-            gone.add_done_callback(lambda _: turn.close())
-            completion = None if gone.done() else model.complete(**request)
-            if completion and not gone.done() and (reply := turn.finish(completion)):
-                return reply
+        gone = caller().gone
+        with stopped_by(gone):
+            model, turn, request = self._open_turn(message, model, params, parent, options)
+            with closing(turn):
+                completion = model.complete(**request)
+                if not gone.done() and (reply := turn.finish(completion)):
+                    return reply
         raise ModelError("The model's reply was cut off before it began. Try again.")
 
     def stream(

@@ -1,7 +1,7 @@
 """The client for OpenAI-compatible endpoints."""
 
 from moorline.llm.chunks import Accumulator, Completion, completions
-from moorline.llm.client import Model, Stream
+from moorline.llm.client import Model, Stream, stopped_by
 from moorline.llm.windows import Window, find_window
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "Window",
     "completions",
     "find_window",
+    "stopped_by",
 ]

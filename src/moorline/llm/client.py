@@ -2,10 +2,11 @@
 
 import json
 import os
-import socket
 import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
@@ -17,14 +18,27 @@ from moorline.llm.windows import Window, find_window
 from moorline.text.tokens import well_formed
 
 if TYPE_CHECKING:
-    import httpx2
     import openai
+
+    from moorline.llm.lines import Line, Lines
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 CONNECT_TIMEOUT = 10.0
 # The smallest limit among common providers (DashScope's); most take hundreds.
 EMBEDDING_BATCH = 10
 _NOT_A_STREAM = ("application/json", "text/html")
+
+_stop: ContextVar[Future[None] | None] = ContextVar("stop", default=None)
+
+
+@contextmanager
+def stopped_by(stop: Future[None]) -> Iterator[None]:
+    """Once `stop` is done, calls in this block hang up, send no more and raise `CancelledError`."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
 
 
 class Model:
@@ -86,8 +100,7 @@ class Model:
 
     def models(self) -> list[str]:
         """The names the endpoint offers. Costs nothing, so it serves as a connection test."""
-        with self._explained():
-            body = self._checked(self._sdk.get("/models", cast_to=object))
+        body = self._call(lambda sdk: sdk.get("/models", cast_to=object))
         return [row["id"] for row in _rows(body, "id")]
 
     def window(self) -> Window | None:
@@ -96,14 +109,16 @@ class Model:
 
     def close(self) -> None:
         """Release pooled connections. A later call opens new ones."""
-        if sdk := self.__dict__.pop("_sdk", None):
-            sdk.close()
+        if lines := self.__dict__.pop("_lines", None):
+            lines.close()
 
     @cached_property
-    def _sdk(self) -> "openai.OpenAI":
+    def _lines(self) -> "Lines":
         import openai
 
-        return openai.OpenAI(
+        from moorline.llm.lines import Lines
+
+        return Lines(
             base_url=self.base_url,
             api_key=self._key or "none",  # the SDK demands one; keyless servers ignore it
             timeout=openai.Timeout(self.timeout, connect=min(self.timeout, CONNECT_TIMEOUT)),
@@ -115,9 +130,12 @@ class Model:
         return well_formed(json.dumps(body, ensure_ascii=False)).encode()
 
     def _fetch(self, path: str, /, **params: Any) -> Json:
-        with self._explained():
-            content = self._encoded(params)
-            return self._checked(self._sdk.post(path, cast_to=object, content=content))
+        content = self._encoded(params)
+        return self._call(lambda sdk: sdk.post(path, cast_to=object, content=content))
+
+    def _call(self, request: Callable[["openai.OpenAI"], object]) -> Json:
+        with self._explained(), self._lines.borrow(_stop.get() or Future()) as line:
+            return self._checked(line.send(request))
 
     def _checked(self, body: object) -> Json:
         if isinstance(body, list):  # Together lists its models without an envelope
@@ -176,8 +194,7 @@ class Stream:
         self._model = model
         self._folded = Accumulator()
         self._whole: Completion | None = None
-        self._response: httpx2.Response | None = None
-        self._closed = False
+        self._stop: Future[None] = Future()
         self._lock = threading.Lock()
         self._reading = threading.Lock()
         self._deltas = self._read(model._encoded(params))
@@ -202,18 +219,8 @@ class Stream:
             return self._whole or next(iter(self._folded.completions), nothing)
 
     def close(self) -> None:
-        """Cancel the call, from any thread. Iteration then ends without an error.
-
-        If the server has not sent its headers yet, the call is dropped as soon as it does.
-        """
-        with self._lock:
-            self._closed = True
-            if self._response is None or self._response.is_closed:
-                return
-            # Closing a socket does not wake a thread that is reading it; shutting it down does.
-            with suppress(OSError):
-                network = self._response.extensions["network_stream"]
-                network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        """Cancel the call, from any thread. Iteration then ends at once, without an error."""
+        self._stop.cancel()
         # If another thread is reading, it will release the connection.
         if self._reading.acquire(blocking=False):
             try:
@@ -222,38 +229,35 @@ class Stream:
                 self._reading.release()
 
     def _read(self, request: bytes) -> Generator[str, None, None]:
-        if self._closed:
-            return
         try:
-            with self._model._explained():
-                yield from self._receive(request)
-        except ModelError:
+            with self._model._explained(), self._model._lines.borrow(self._stop) as line:
+                yield from self._receive(line, request)
+        except (ModelError, CancelledError):
             # Once the reply is whole, a failure costs only the usage figures.
-            if not self._closed and self.completion.finish_reason is None:
+            if not self._stop.done() and self.completion.finish_reason is None:
                 raise
 
-    def _receive(self, request: bytes) -> Iterator[str]:
+    def _receive(self, line: "Line", request: bytes) -> Iterator[str]:
         import openai
 
         model = self._model
-        with model._sdk.post(
-            "/chat/completions",
-            cast_to=object,
-            content=request,
-            stream=True,
-            stream_cls=openai.Stream[object],
+        with line.send(
+            lambda sdk: sdk.post(
+                "/chat/completions",
+                cast_to=object,
+                content=request,
+                stream=True,
+                stream_cls=openai.Stream[object],
+            )
         ) as chunks:
-            with self._lock:
-                self._response = response = chunks.response
-            if self._closed:
-                return
+            response = chunks.response
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
                 self._whole = model._first_choice(model._checked(json.loads(response.read())))
                 yield from filter(None, [text_of(self._whole.message["content"])])
                 return
             for chunk in chunks:
                 with self._lock:
-                    if self._closed:
+                    if self._stop.done():
                         return
                     text = self._folded.feed(chunk) if isinstance(chunk, dict) else ""
                 if text:

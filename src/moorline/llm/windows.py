@@ -72,11 +72,13 @@ def _entry(base_url: str, key_digest: bytes, model: str) -> _Entry:
 def _ask_server(base_url: str, api_key: str | None, model: str) -> Window | None:
     import httpx2
 
+    from moorline import network
+
     root = base_url.removesuffix("/v1")
     headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
     with (
         suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError),
-        httpx2.Client(headers=headers, timeout=PROBE_TIMEOUT) as http,
+        network.client(headers=headers, timeout=PROBE_TIMEOUT) as http,
     ):
 
         def get(url: str) -> Any:

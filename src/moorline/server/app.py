@@ -20,6 +20,7 @@ _THREADS = 512
 def create_app(engine: Engine) -> FastAPI:
     """The caller still owns the engine, and closes it."""
     state = State(engine)
+    canvas.fix_media_types()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

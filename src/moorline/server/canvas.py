@@ -1,5 +1,6 @@
 """The page's files, and signing a browser in."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -19,8 +20,24 @@ _POLICY = (
 )
 _YEAR = 365 * 86400
 _NOT_BUILT = "The page is not built. In Moorline's source, run `npm ci && npm run build` in web/."
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".ttf": "font/ttf",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
+}
 
 router = APIRouter(include_in_schema=False)
+
+
+def fix_media_types() -> None:
+    """For the page and /docs. Windows' registry may call a script text, which no browser runs."""
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
 
 def welcome(engine: Engine) -> None:

@@ -44,8 +44,6 @@ class Generation:
         self.pieces: list[str] = []
         self.ending: Ending | None = None
         self.ended = threading.Event()
-        self._stopped = False
-        self._first_to_end = threading.Lock()
         self._lease = answers.begin(store, shelf.id, self.id)
 
     def start(self, on_end: Callable[[Ending], None]) -> None:
@@ -55,7 +53,6 @@ class Generation:
             threading.Thread(target=work, name="moorline-answer", daemon=True).start()
 
     def stop(self) -> None:
-        self._stopped = True
         with suppress(MoorlineError):
             self._stream.close()
 
@@ -71,15 +68,10 @@ class Generation:
     def _watch(self) -> None:
         while not self.ended.wait(_WATCH_SECONDS):
             with suppress(MoorlineError):
-                if self._stopped or not answers.is_wanted(self._store, self._shelf.id, self.id):
+                if not answers.is_wanted(self._store, self._shelf.id, self.id):
                     self.stop()
-                    # A call that has had no response yet cannot be interrupted, only disowned.
-                    if not self.ended.wait(_WATCH_SECONDS) and not self.pieces:
-                        self._end(Ending())
 
     def _end(self, ending: Ending) -> None:
-        if not self._first_to_end.acquire(blocking=False):
-            return
         self._on_end(ending)
         if self._lease:
             self._store.leases.release(self._lease)

@@ -43,7 +43,7 @@ class LocalEmbedder:
         self._source = MODEL
         if folder is not None:
             self._source = str(Path(folder).expanduser().resolve())
-            # Nothing says that a folder holds the same weights, so its vectors are kept apart.
+            # Nothing says that a folder holds the weights that the default's name stands for.
             self.name = f"folder:{self._source}"
 
     @property
@@ -155,14 +155,20 @@ class _Model:
         work = f"Downloading {MODEL} (480 MB)" if source == MODEL else f"Converting {source}"
         self.status = f"{work}, once. Until it is ready, recall uses words alone."
         log.warning(self.status)
-        program = Path(__file__).with_name("minilm_setup.py")
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(sys.path),
+            "PYTHONIOENCODING": "utf-8",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            # Xet has a client and hosts of its own, which know nothing of a mirror or our routes.
+            "HF_HUB_DISABLE_XET": "1",
+        }
         with self._native():
             self._setup = setup = subprocess.Popen(
-                [sys.executable, "-P", program, folder, source],
+                [sys.executable, "-P", "-m", "moorline.text.minilm_setup", folder, source],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 encoding="utf-8",
-                env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "PYTHONIOENCODING": "utf-8"},
+                env=environment,
             )
         with setup:
             try:

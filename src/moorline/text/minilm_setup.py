@@ -14,8 +14,11 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from filelock import FileLock
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, set_client_factory
+from huggingface_hub.utils._http import hf_request_event_hook
 from safetensors.numpy import load_file
+
+from moorline import network
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -87,6 +90,11 @@ def _convert(config: dict[str, Any], weights: dict[str, Any]) -> Any:
 
 
 if __name__ == "__main__":
+    # As the hub's own client, whose hook is what honours HF_HUB_OFFLINE.
+    hooks = {"request": [hf_request_event_hook]}
+    set_client_factory(
+        lambda: network.client(event_hooks=hooks, follow_redirects=True, timeout=None)
+    )
     try:
         install(Path(sys.argv[1]), sys.argv[2])
     except Exception as error:

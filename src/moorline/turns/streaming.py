@@ -5,7 +5,6 @@ from collections.abc import Generator, Mapping
 from contextlib import closing
 from typing import Self
 
-from moorline.graph.messages import is_empty
 from moorline.llm import Stream
 from moorline.store.vault import LONGEST_PLACEHOLDER, restored
 from moorline.turns.turn import Reply, Turn
@@ -64,15 +63,12 @@ class ReplyStream:
     def close(self) -> None:
         """Stop the answer, from any thread."""
         self._stream.close()
+        # If another thread is reading, it wakes now and stores the reply.
         if self._reading.acquire(blocking=False):
             try:
                 self._texts.close()
             finally:
                 self._reading.release()
-        # Otherwise the thread that is reading will store the reply. It may be held up for long
-        # by a model that has not responded yet, and later turns need not wait for nothing.
-        elif is_empty(self._stream.completion.message):
-            self._turn.close()
 
 
 def _relay(turn: Turn, stream: Stream, stored: list[Reply | None]) -> Generator[str, None, None]:

@@ -11,6 +11,7 @@ import httpx2
 from anyio import to_thread
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 
+from moorline import network
 from moorline.errors import NotFoundError
 from moorline.histories import prepare
 from moorline.llm import find_window
@@ -30,7 +31,7 @@ _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Servers close idle connections after five seconds or so, and a request must not race that.
     limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=2)
-    async with httpx2.AsyncClient(limits=limits) as app.state.upstream_http:
+    async with network.async_client(transport={"limits": limits}) as app.state.upstream_http:
         yield
 
 
