@@ -63,11 +63,15 @@ class Runtime:
                 self.memory_model = self._named(settings.memory_model)
             if self.memory_model and settings.mask_upstream:
                 self.memory_model = _MaskingModel(self.memory_model, self.store.vault)
-            self.services = Services(self.store, Analyser(tokenizer), self._embedder(embedder))
+            chosen = self._embedder(embedder)
+            caching = None if chosen is None else CachingEmbedder(chosen, self.store.database)
+            self.services = Services(self.store, Analyser(tokenizer), caching)
         except BaseException:
             self.store.close()
             raise
         self.replicas = Replicas(self.services, settings.cache_mb * 2**20)
+        if caching:
+            caching.space.on_late_name = self.replicas.drop
         routine = Routine(
             self.memory_model, settings.summary_every, settings.idle_seconds, policy.drift_threshold
         )
@@ -131,16 +135,16 @@ class Runtime:
         key = settings.api_key.get_secret_value()
         return Model(name, settings.upstream, key, settings.timeout, window=settings.window)
 
-    def _embedder(self, source: EmbedderSource) -> CachingEmbedder | None:
+    def _embedder(self, source: EmbedderSource) -> Embedder | None:
         if not isinstance(source, str):
             if not callable(source):
-                return CachingEmbedder(source)
+                return source
             name = getattr(source, "__qualname__", type(source).__qualname__)
-            return CachingEmbedder(FunctionEmbedder(source, name))
+            return FunctionEmbedder(source, name)
         if source.lower() in ("none", "off"):
             return None
         if not source.startswith(_REMOTE):
-            return CachingEmbedder(LocalEmbedder(None if source == "local" else Path(source)))
+            return LocalEmbedder(None if source == "local" else Path(source))
         remote = self._named(source.removeprefix(_REMOTE))
 
         def embed(texts: list[str]) -> list[list[float]]:
@@ -148,7 +152,7 @@ class Runtime:
                 self.store.vault.mask(texts) if self.settings.mask_upstream else texts
             )
 
-        return CachingEmbedder(FunctionEmbedder(embed, source))
+        return FunctionEmbedder(embed, source)
 
 
 class _MaskingModel(Model):

@@ -7,6 +7,8 @@ from concurrent.futures import Future
 
 import numpy as np
 
+from moorline.live.spaces import Space
+from moorline.store.database import Database
 from moorline.text.embedding import Embedder, Vectors
 
 _TEXTS_KEPT = 4096
@@ -15,15 +17,18 @@ _BEGUN_KEPT = 64
 
 
 class CachingEmbedder:
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, database: Database) -> None:
         self._embedder = embedder
+        self.space = Space(embedder, database)
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
         self._begun: dict[str, Future[Vectors]] = {}
         self._lock = threading.Lock()
 
     @property
     def name(self) -> str:
-        return self._embedder.name
+        """Once it has embedded anything, no other model has this name."""
+        given, space = self._embedder.name, self.space.name
+        return given if space in (None, given) else f"{given} ({space})"
 
     @property
     def ready(self) -> bool:
@@ -49,6 +54,7 @@ class CachingEmbedder:
                     del self._begun[next(iter(self._begun))]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        self.space.identify()
         with self._lock:
             vectors = {text: self._recent[text] for text in texts if text in self._recent}
             begun = {text: self._begun.pop(text) for text in texts if text in self._begun}

@@ -41,8 +41,10 @@ class Services:
 
     @property
     def vector_model(self) -> str:
+        """What stored vectors are filed under. Empty while the embedder's model is unknown."""
+        space = self.embedder and self.embedder.space.name_for_reading()
         # Vectors are made for passages, and the tokenizer decides where those end.
-        return f"{self.embedder.name} {self.analyse.name}" if self.embedder else ""
+        return f"{space} {self.analyse.name}" if space else ""
 
 
 @contextmanager

@@ -76,6 +76,9 @@ class Worker:
         """Do all pending work now, due or not, in the calling thread."""
         self._draining.add(token := object())
         try:
+            if (embedder := self._replicas.services.embedder) and not embedder.space.name:
+                with suppress(ModelError):  # Another embedder's vectors are pending work too.
+                    embedder.space.identify()
             for job in self._pending(_ALL):
                 with suppress(NotFoundError):
                     leases = self._store.leases
@@ -122,7 +125,9 @@ class Worker:
                     log.warning("Background work will be tried again: %s", error)
 
     def _pending(self, limit: int, session: str | None = None) -> list[Job]:
-        if not self._adopted:
+        # Opening an engine calls no embedder, so a new one is noticed after its first use.
+        embedder = self._replicas.services.embedder
+        if not self._adopted and (not embedder or embedder.space.name):
             self._store.jobs.adopt_embedder(self._replicas.services.vector_model)
             self._adopted = True
         return self._store.jobs.pending(limit, session)

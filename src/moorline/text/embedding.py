@@ -17,7 +17,7 @@ class Embedder(Protocol):
 
     @property
     def name(self) -> str:
-        """Recorded with stored vectors, so that two models' vectors are never compared."""
+        """For messages. Models are told apart by the vectors that they give."""
 
     @property
     def ready(self) -> bool:
