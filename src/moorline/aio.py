@@ -151,6 +151,7 @@ class _AsyncShelf(_Facade[_Shelf]):
     unlink = _awaited(Shelf.unlink)
     delete = _awaited(Shelf.delete)
     restore = _awaited(Shelf.restore)
+    revert = _awaited(Shelf.revert)
     add_document = _awaited(Shelf.add_document)
     put_document = _awaited(Shelf.put_document)
     add_files = _awaited(Shelf.add_files)

@@ -1,21 +1,25 @@
 """What sessions and knowledge bases have in common: nodes, links and documents."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from moorline.errors import ConflictError, InvalidInputError, NotFoundError
+from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
+from moorline.filing import Existing, File, check_existing, store_file
 from moorline.graph.messages import checked, is_text, parts_of, plain
 from moorline.graph.node import Edge, Node, State
 from moorline.live.finding import Match, search
 from moorline.live.replica import Replica
 from moorline.runtime import Runtime
 from moorline.store.catalog import SessionInfo
-from moorline.turns.arguments import material_node, node_fields, relation_of, with_headings
+from moorline.turns.arguments import node_fields, relation_of, with_headings
 from moorline.turns.placing import wire
+
+if TYPE_CHECKING:
+    from moorline.documents.choosing import Excluded
 
 
 @dataclass(slots=True)
@@ -23,9 +27,16 @@ class Added:
     """What became of some files."""
 
     documents: list[Node] = field(default_factory=list)
+    """The new ones, and those in `replaced`."""
     unchanged: list[Node] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     """Each names the file and the cause."""
+    replaced: list[Node] = field(default_factory=list)
+    """Each took the place of another text, which `revert` brings back."""
+    refused: list[Node] = field(default_factory=list)
+    """Each stays as it was, though its file differs."""
+    excluded: list["Excluded"] = field(default_factory=list)
+    """Left out on purpose, such as keys and dependencies."""
 
 
 class Shelf:
@@ -85,11 +96,7 @@ class Shelf:
         text = node_fields({"title": title, "tags": tags, "metadata": metadata})
         marks = node_fields({"state": state})
         with self.replica.edit() as editor:
-            node = editor.graph[node_id]
-            if node.deleted:
-                raise NotFoundError("this node has been deleted")
-            if version not in (None, node.version):
-                raise ConflictError(f"this node is now at version {node.version}, not {version}")
+            node = _editable(editor.graph[node_id], version)
             if node.kind == "memory" and (text or content is not None):
                 raise InvalidInputError("a memory is changed through `memory.correct`")
             if content is not None and content != node.content:
@@ -160,67 +167,91 @@ class Shelf:
                     wire(editor, graph[edge.source], [(edge.target, relation_of(edge.relation))])
             return editor.mark(node.id, **marks)
 
-    def add_document(self, name: str, data: bytes | str, *, source: str | None = None) -> Node:
-        """Add a file's content, in place of any from the same `source`, by default its name."""
-        return self.put_document(name, data, source=source)[0]
+    def revert(self, node_id: str, *, version: int | None = None) -> Node:
+        """Give a document the text that it had before it was last replaced or edited.
 
-    def add_files(
-        self, *paths: str | os.PathLike[str], progress: Callable[[Path], None] | None = None
-    ) -> Added:
-        """Add files, and folders with all in them. A bad file does not stop the rest."""
-        from moorline.documents import files_in
-        from moorline.documents.reading import file_bytes
-
-        added = Added()
-        for path in map(Path, paths):
-            for file in files_in(path):
-                name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-                try:
-                    node, new = self.put_document(
-                        name, file_bytes(file), source=str(file.resolve())
+        That can be reverted in turn. With `version`, only if nobody has changed it since.
+        """
+        with self.replica.edit() as editor:
+            node = _editable(editor.graph[node_id], version)
+            if not node.is_material:
+                raise InvalidInputError("only a document or other material can be reverted")
+            if problem := editor.records.vault.problem:
+                raise StoreError(f"earlier versions cannot be read: {problem}")
+            for number in range(node.version - 1, 0, -1):
+                if (earlier := editor.records.as_of(node, number)).content != node.content:
+                    return editor.revise(
+                        node_id, message=earlier.message, metadata=earlier.metadata
                     )
-                    (added.documents if new else added.unchanged).append(node)
-                except InvalidInputError as error:
-                    added.skipped.append(str(error))
-                if progress:
-                    progress(file)
-        return added
+            raise NotFoundError(f"{node.title or 'this node'} has no earlier text")
+
+    def add_document(self, name: str, data: bytes | str, *, source: str | None = None) -> Node:
+        """Add a file's content, in place of any from the same `source`, by default its name.
+
+        Like `add`, it takes whatever it is given, a secret too.
+        """
+        return self.put_document(name, data, source=source)[0]
 
     def put_document(
         self, name: str, data: bytes | str, *, source: str | None = None
     ) -> tuple[Node, bool]:
         """Like `add_document`, and also says whether anything changed."""
-        from moorline.documents import read_document
-
         data = data.encode(errors="replace") if isinstance(data, str) else data
         if not isinstance(data, bytes | bytearray):
             raise InvalidInputError("a document's content must be bytes or text; see `add_files`")
-        vault, source = self._runtime.store.vault, source or name
-        # Keyed, since the hash of a short file could be matched against guesses.
-        fingerprint = vault.digest(hashlib.sha256(data).digest()).hex()
-        with self.replica.read() as replica:
-            known = replica.graph.from_source(source)
-            if known and known.metadata.get("fingerprint") == fingerprint:
-                return known, False
-        document = read_document(name, data)
-        metadata = {
-            "fingerprint": fingerprint,
-            "marks": document.marks,
-            "language": document.language,
-            "warnings": list(document.warnings),
+        filed = store_file(self.replica, File(name, data, source or name), "replace", retitle=False)
+        return filed.node, filed.outcome != "unchanged"
+
+    def add_files(
+        self,
+        *paths: str | os.PathLike[str],
+        progress: Callable[[Path], None] | None = None,
+        existing: Existing = "replace",
+        allow_secrets: bool = False,
+    ) -> Added:
+        """Add files, and the material in folders. A bad file does not stop the rest.
+
+        A file that has changed since it was added replaces its document, unless `existing` is
+        "refuse" or "keep". `allow_secrets` lets in key and account files that are named here.
+        """
+        from moorline.documents import Selection
+        from moorline.documents.choosing import Excluded, ExcludedError
+        from moorline.documents.reading import file_bytes
+
+        check_existing(existing)
+        selection = Selection(paths, allow_secrets)
+        added = Added(excluded=selection.excluded)
+        lists = {
+            "added": [added.documents],
+            "replaced": [added.documents, added.replaced],
+            "unchanged": [added.unchanged],
+            "refused": [added.refused],
         }
-        node = material_node(document.kind, "", title=name, source=source)
-        node = replace(node, message={"content": document.text}, metadata=metadata)
-        node = self._runtime.services.analyse(node)
-        with self.replica.edit() as editor:
-            if not (known := editor.graph.from_source(source)):
-                return editor.add(node), True
-            changed = ("message", "title", "metadata", "tokens", "passages")
-            return editor.revise(known.id, **{name: getattr(node, name) for name in changed}), True
+        for path, title, screened in chain.from_iterable(map(selection.files_in, paths)):
+            try:
+                file = File(title, file_bytes(path), str(path.resolve()), screened)
+                node, outcome = store_file(self.replica, file, existing)
+                for nodes in lists[outcome]:
+                    nodes.append(node)
+            except ExcludedError as error:
+                added.excluded.append(Excluded(str(path), error.reason))
+            except InvalidInputError as error:
+                added.skipped.append(str(error))
+            if progress:
+                progress(path)
+        return added
 
 
 class KnowledgeBase(Shelf):
     """Documents that any of an owner's sessions can read."""
+
+
+def _editable(node: Node, version: int | None) -> Node:
+    if node.deleted:
+        raise NotFoundError("this node has been deleted")
+    if version not in (None, node.version):
+        raise ConflictError(f"this node is now at version {node.version}, not {version}")
+    return node
 
 
 def _with_text(node: Node, text: str) -> dict[str, Any]:

@@ -18,6 +18,7 @@ class Canvas:
         self.thread = page.get_by_role("log")
         self.composer = page.locator("#composer")
         self.selection = page.get_by_role("region", name="Selection")
+        self.uploads = page.get_by_role("region", name="Files").get_by_role("listitem")
         self.dialog = page.get_by_role("dialog")
         self.faults = []
         """Script errors, and anything that the page tried to load from elsewhere."""
@@ -77,6 +78,15 @@ class Canvas:
         self.page.mouse.move(x + 4, y + 4)
         self.page.mouse.move(*to, steps=4)
         self.page.mouse.up()
+
+    def drop(self, *paths):
+        """Drop files and folders from the disk, as a file manager does."""
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        browser = self.page.context.new_cdp_session(self.page)
+        for step in "dragEnter", "dragOver", "drop":
+            browser.send(
+                "Input.dispatchDragEvent", {"type": step, "x": 700, "y": 400, "data": data}
+            )
 
     def saving(self):
         return self.page.expect_response(lambda response: response.request.method == "PATCH")

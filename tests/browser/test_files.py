@@ -5,6 +5,8 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.canvas import talk
+from tests.documents.samples import KEPT, LEFT_OUT, PROJECT, write_tree
+from tests.formats.samples import zipped
 
 DROP = """files => {
     const dataTransfer = new DataTransfer();
@@ -33,7 +35,7 @@ def test_dropped_files_each_get_a_report_and_chats_are_offered_a_project(canvas,
     canvas.page.evaluate(
         DROP, {"cut.pdf": "%PDF-1.7 ", "tides.md": "# Tides", "chats.jsonl": lines}
     )
-    rows = canvas.page.get_by_role("region", name="Files").get_by_role("listitem")
+    rows = canvas.uploads
     expect(rows.nth(0).get_by_role("alert")).to_contain_text("cut.pdf")
     expect(rows.nth(1)).to_contain_text("1 document")
     expect(rows.nth(2)).to_contain_text("1 conversation · 2 messages")
@@ -103,3 +105,71 @@ def test_files_go_into_a_knowledge_base_that_the_session_then_reads(canvas, chat
     canvas.page.get_by_role("region", name="Recall").get_by_text("fuel.txt").click()
     expect(canvas.page.locator(".reader")).to_contain_text("south pontoon")
     assert not chat.nodes()
+
+
+def texts(chat):
+    return {node.title: node.content for node in chat.nodes()}
+
+
+def test_a_dropped_folder_is_filtered_by_the_server_and_says_what_stayed_out(
+    canvas, chat, tmp_path
+):
+    canvas.open(chat)
+    requests = []
+    canvas.page.on("request", lambda request: requests.append(request))
+    canvas.drop(write_tree(tmp_path / "shop", PROJECT))
+    expect(canvas.uploads).to_contain_text("4 documents")
+    for path in LEFT_OUT:
+        expect(canvas.uploads).to_contain_text(path)
+    expect(canvas.uploads).to_contain_text("may hold keys or passwords")
+    assert sorted(texts(chat)) == [f"shop/{path}" for path in KEPT]
+    # Beside those, the chats and the one secret that only its content gives away.
+    assert sum("/api/import?" in request.url for request in requests) == len(KEPT) + 2
+    assert not any("left-pad" in (r.post_data or "") for r in requests if "choose" in r.url)
+
+
+def test_picked_files_are_filtered_too(canvas, chat, tmp_path):
+    root = write_tree(tmp_path, PROJECT)
+    canvas.open(chat)
+    with canvas.page.expect_file_chooser() as chooser:
+        canvas.button("Add files").click()
+    names = "prod.env", "chats/user.json", "chats/conversations.json", "README.md"
+    chooser.value.set_files([root / name for name in names])
+    expect(canvas.uploads.nth(3)).to_contain_text("1 document")
+    expect(canvas.uploads.nth(0)).to_contain_text("may hold keys or passwords")
+    expect(canvas.uploads.nth(1)).to_contain_text("Account details left out")
+    assert list(texts(chat)) == ["README.md"]
+
+
+def test_replacing_is_asked_about_and_can_be_undone(canvas, chat):
+    chat.add_document("tides.md", "High at noon.")
+    canvas.open(chat)
+    canvas.page.evaluate(DROP, {"tides.md": "High at six."})
+    expect(canvas.uploads).to_contain_text("A different file with this name is already here")
+    canvas.button("Skip").click()
+    expect(canvas.uploads).to_contain_text("Not added")
+    assert texts(chat) == {"tides.md": "High at noon."}
+    canvas.page.evaluate(DROP, {"tides.md": "High at six."})
+    canvas.button("Replace").click()
+    expect(canvas.uploads.last).to_contain_text("Replaced the earlier document")
+    assert texts(chat) == {"tides.md": "High at six."}
+    canvas.uploads.get_by_role("button", name="Undo").click()
+    expect(canvas.uploads.last).to_contain_text("The earlier document is back")
+    assert texts(chat) == {"tides.md": "High at noon."}
+
+
+def test_folders_and_archives_with_one_name_stay_apart(canvas, chat, tmp_path):
+    for home in "ab":
+        write_tree(tmp_path / home, {"docs/README.md": f"Folder {home}"})
+        files = {"README.md": f"Zip {home}", f"{home}.md": "Only here"}
+        (tmp_path / home / "docs.zip").write_bytes(zipped(files))
+    canvas.open(chat)
+    for number, name in enumerate(["docs", "docs.zip"]):
+        canvas.drop(tmp_path / "a" / name)
+        expect(canvas.uploads.nth(2 * number)).to_contain_text("document")
+        canvas.drop(tmp_path / "b" / name)
+        canvas.button("Keep both").click()
+        summary = ["1 document", "2 documents"][number]
+        expect(canvas.uploads.last.get_by_text(summary, exact=True)).to_be_visible()
+    assert {"Folder a", "Folder b", "Zip a", "Zip b"} < set(texts(chat).values())
+    assert len(chat.nodes()) == 6

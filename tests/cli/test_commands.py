@@ -44,6 +44,24 @@ def test_documents_reach_a_session_through_its_knowledge_base(run, tmp_path):
     assert "sixteen weeks" in run("context", "How long is parental leave?", "-s", "help").out
 
 
+def test_a_secret_file_is_refused_until_it_is_allowed(run, fails, write, engine):
+    files = write("prod.env", "A=1"), write("notes.md", "Notes")
+    assert "--allow-secrets" in fails("import", files[0], "-s", "chat")
+    assert "may hold keys or passwords): prod.env" in run("import", *files, "-s", "chat").out
+    assert len(engine.session("chat").nodes()) == 1
+    assert "1 added" in run("import", files[0], "-s", "chat", "--allow-secrets").out
+
+
+def test_a_replacement_is_said_with_the_command_that_undoes_it(run, fails, write, engine):
+    run("import", write("a.md", "First"), "--knowledge", "wiki")
+    again = "import", write("a.md", "Second"), "--knowledge", "wiki"
+    assert "would replace a different text): a.md" in fails(*again, "--existing", "refuse")
+    result = run(*again)
+    assert "0 added, 1 replaced" in result.out and "Replaced: a.md" in result.out
+    run(*result.err.partition(": moorline ")[2].split())
+    assert [node.content for node in engine.knowledge("wiki").nodes()] == ['"First"']
+
+
 def test_importing_nothing_leaves_nothing(fails, engine):
     fails("import", "absent.md", "-s", "new", "--knowledge", "base")
     assert engine.sessions() == engine.knowledge_bases() == []

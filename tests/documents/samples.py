@@ -35,3 +35,38 @@ def pdf(pages, bookmarks=(), encrypted=False):
         body += f"{number} 0 obj\n{content}\nendobj\n"
     trailer = f"<< /Size {len(objects) + 1} /Root 1 0 R {lock if encrypted else ''} >>"
     return f"{body}{table}trailer\n{trailer}\nstartxref\n{len(body)}\n%%EOF\n".encode()
+
+
+PRIVATE_KEY = f"-----BEGIN PRIVATE KEY-----\n{'MC4CAQAw' * 8}\n-----END PRIVATE KEY-----\n"
+KEPT = ["README.md", "app/package.json", "app/src/main.ts", "wiki/build/steps.md"]
+PROJECT = dict.fromkeys(KEPT, '"Material"') | {
+    "prod.env": "TOKEN=LEAK",
+    "app/server.key": "LEAK",
+    "wiki/deploy.txt": f"LEAK\n{PRIVATE_KEY}",
+    "app/node_modules/left-pad/README.md": "LEAK",
+    "app/dist/main.js": "LEAK",
+    "tools/pyvenv.cfg": "LEAK",
+    "tools/bin/run.py": "LEAK",
+    ".git/config": "LEAK",
+    "logo.svg": "LEAK",
+    "chats/conversations.json": '[{"messages": [{"role": "user", "content": "Hello"}]}]',
+    "chats/user.json": '{"phone": "LEAK"}',
+}
+LEFT_OUT = {
+    "prod.env": "secret",
+    "app/server.key": "secret",
+    "wiki/deploy.txt": "secret",
+    "app/node_modules/": "dependencies",
+    "app/dist/": "generated",
+    "tools/": "dependencies",
+    ".git/": "hidden",
+    "logo.svg": "media",
+    "chats/user.json": "account",
+}
+
+
+def write_tree(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    return root

@@ -6,7 +6,7 @@ import pytest
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 
-from moorline.documents import files_in, headings, read_document
+from moorline.documents import Selection, headings, read_document
 from moorline.documents.reading import file_bytes
 from moorline.errors import InvalidInputError, LimitError
 from tests.documents.samples import PICTURE, pdf
@@ -188,7 +188,8 @@ def test_a_folder_gives_only_its_material(tmp_path):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text("x")
     (root / "link.md").symlink_to(tmp_path / "outside.md")
-    assert [file.relative_to(root).as_posix() for file in files_in(root)] == wanted
-    assert file_bytes(*files_in(root / ".env")) == b"x"
+    assert [found.title for found in Selection([root]).files_in(root)] == wanted
+    (named,) = Selection([root / "logo.PNG"]).files_in(root / "logo.PNG")
+    assert file_bytes(named.path) == b"x"
     with pytest.raises(InvalidInputError, match="missing: there is no such file"):
-        list(files_in(root / "missing"))
+        list(Selection([]).files_in(root / "missing"))

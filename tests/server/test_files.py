@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.server.calls import Canvas, ok, refused
 
 CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}
@@ -55,3 +57,46 @@ def test_a_form_is_refused_and_not_stored_as_the_document(server):
         "/api/import", params={"filename": "a.md", "session": chat.id}, files={"file": b"Hi"}
     )
     assert refused(response) == (422, "invalid") and chat.get("/nodes")["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("filename", "folder", "path", "reason"),
+    [
+        ("prod.env", "", "prod.env", "secret"),
+        ("keys\\server.key", "shop", "shop/keys/server.key", "secret"),
+        ("shop/node_modules/a/README.md", "", "shop/node_modules/", "dependencies"),
+        (".git/config", "shop", "shop/.git/", "hidden"),
+        ("export/user.json", "", "export/user.json", "account"),
+    ],
+)
+def test_an_upload_is_filtered_whether_or_not_it_was_offered(
+    server, filename, folder, path, reason
+):
+    chat, data = Canvas(server.http), b'{"email": "li@example.com"}'
+    report = imported(server.http, filename, data, session=chat.id, folder=folder)
+    assert report["excluded"] == [{"path": path, "reason": reason}]
+    assert path in report["error"] and chat.get("/nodes")["items"] == []
+
+
+def test_a_secret_comes_in_only_by_name_and_when_allowed(server):
+    options = {"session": Canvas(server.http).id, "allow_secrets": True}
+    assert imported(server.http, "prod.env", b"A=1", **options)["documents"] == 1
+    assert imported(server.http, "prod.env", b"A=1", folder="shop", **options)["documents"] == 0
+
+
+def test_the_server_says_which_paths_it_wants(server):
+    paths = ["package.json", "src/", "dist/", "env/pyvenv.cfg", "env/bin/"]
+    choice = ok(server.http.post("/api/import/choose", json={"folder": "shop", "paths": paths}))
+    assert choice["wanted"] == ["package.json", "src/"]
+    assert [left["path"] for left in choice["excluded"]] == ["shop/dist/", "shop/env/"]
+
+
+def test_a_replacement_is_reported_and_can_be_refused_or_undone(server):
+    chat = Canvas(server.http)
+    (node,) = imported(server.http, "a.md", b"First", session=chat.id)["nodes"]
+    report = imported(server.http, "a.md", b"Second", session=chat.id, existing="refuse")
+    assert (report["refused"], report["documents"]) == (["a.md"], 0)
+    report = imported(server.http, "a.md", b"Second", session=chat.id)
+    assert report["replaced"] == [{"file": "a.md", "session": chat.id, "node": node, "version": 2}]
+    assert chat.post(f"/nodes/{node}/revert", version=2)["content"] == "First"
+    assert refused(chat.send("POST", f"/nodes/{node}/revert", {"version": 2})) == (409, "conflict")

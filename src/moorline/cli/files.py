@@ -1,13 +1,14 @@
-"""`moorline import` and `moorline export`."""
+"""`moorline import`, `moorline revert` and `moorline export`."""
 
+import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from moorline.cli.lookup import all_shelves, find_node, pick, session_for, short
+from moorline.cli.lookup import all_shelves, find_node, find_shelf, pick, session_for, short
 from moorline.cli.options import (
     LOCAL,
     Db,
@@ -43,6 +44,17 @@ def import_(
     ] = None,
     project: Project = None,
     user: Annotated[str, option("--user", "NAME", "The end user whose chats they are.")] = "",
+    existing: Annotated[
+        Literal["replace", "refuse", "keep"],
+        option(
+            "--existing",
+            "replace|refuse|keep",
+            "For a document that differs from when it was added; keep has both. Default: replace.",
+        ),
+    ] = "replace",
+    allow_secrets: Annotated[
+        bool, typer.Option("--allow-secrets", help="Take key and account files that you name.")
+    ] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Finish all background work too.")] = False,
     as_json: Json = False,
     owner: Owner = LOCAL,
@@ -66,13 +78,17 @@ def import_(
                     into=base or chat,
                     lone_chat_into=chat,
                     progress=lambda step: advance(step.fraction),
+                    existing=existing,
+                    allow_secrets=allow_secrets,
                 )
             if chat:
                 bases = [*chat.info.knowledge, knowledge] if knowledge else None
                 chat.update(project=project, knowledge=bases)
         except NothingImportedError as error:
-            causes = "; ".join(map(str, error.report.skipped[:_LISTED]))
-            raise InvalidInputError(f"nothing was imported. {causes}") from None
+            causes = [*map(str, error.report.skipped[:_LISTED]), *error.report.omissions()]
+            if any(left.reason == "secret" for left in error.report.excluded):
+                causes.append("to send a secret to the model, name it and add --allow-secrets")
+            raise InvalidInputError(f"nothing was imported. {'; '.join(causes)}") from None
         finally:
             for shelf in filter(None, (base, chat)):
                 if shelf.id not in known and not (shelf.nodes() or shelf.info.knowledge):
@@ -81,12 +97,28 @@ def import_(
             say_json(asdict(report) | {"left_out": dict(report.left_out)})
         else:
             _show(report)
+        if report.replaced:
+            note(_how_to_undo(report, owner, db))
         homes = {conversation.session_id for conversation in report.conversations}
         if chat and homes - {chat.id}:
             note("--session takes only a conversation that is alone in its file.")
         if wait:
             note("Embedding, and drawing out facts and topics.")
             engine.wait()
+
+
+@commands.command()
+def revert(
+    nodes: Annotated[list[str], typer.Argument(metavar="NODE", help="The documents' ids.")],
+    session: Annotated[str, option("--session -s", "NAME", "Their session or knowledge base.")],
+    owner: Owner = LOCAL,
+    db: Db = None,
+) -> None:
+    """Give documents the text that they had before they were replaced."""
+    with open_existing(db) as engine:
+        shelf = find_shelf(engine, session, owner)
+        for node_id in dict.fromkeys([find_node(shelf, node).id for node in nodes]):
+            say(f"{shelf.revert(node_id).title or short(node_id)} has its earlier text again.")
 
 
 @commands.command()
@@ -153,3 +185,11 @@ def _show(report: "Report") -> None:
             say(f"… and {more:,} more, which `moorline sessions` lists.", "dim")
         say()
     say(str(report))
+
+
+def _how_to_undo(report: "Report", owner: str, db: str | None) -> str:
+    words = ["moorline", "revert", *(short(each.node) for each in report.replaced)]
+    words += ["--session", short(report.replaced[0].session)]
+    words += ["--owner", owner] if owner != LOCAL else []
+    # The store's URL may hold a password, so it is not repeated.
+    return f"To undo that{', with the same --db' if db else ''}: {shlex.join(words)}"

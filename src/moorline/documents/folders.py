@@ -1,79 +1,84 @@
-"""Which files of a folder are worth reading."""
+"""Finds the files on disk that some paths stand for."""
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
-from moorline.errors import InvalidInputError, LimitError
-
-_DEEPEST = 100
-_DEPENDENCIES = {"node_modules", "bower_components", "site-packages", "__pycache__", "__MACOSX"}
-_SIGNS_OF_A_CACHE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}
-# A wiki may well have a folder called "build", so these go only beside a project's manifest.
-_PRODUCTS = {"build", "dist", "out", "target", "vendor", "coverage"}
-_MANIFESTS = {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml"}
-_MANIFESTS |= {"build.gradle", "CMakeLists.txt", "composer.json", "Gemfile"}
-_ENDINGS = (
-    ".png .jpg .jpeg .gif .webp .svg .ico .bmp .heic .mp3 .wav .m4a .mp4 .mov .webm .ttf .otf "
-    ".woff .woff2 .pyc .class .jar .o .a .so .dll .dylib .exe .wasm .bin .dat .db .db-wal .db-shm "
-    ".sqlite .lock -lock.json -lock.yaml .min.js .min.css .map ~ desktop.ini "
-    ".pem .key .p12 .pfx .env id_rsa id_ed25519 id_ecdsa"
-)
-_NOT_MATERIAL = tuple(_ENDINGS.split())
+from moorline.documents.choosing import Excluded, Listing, Reason, choose
+from moorline.documents.secrets import is_secret_name
+from moorline.errors import InvalidInputError
 
 
-def files_in(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file itself, or a folder's files in a fixed order.
-
-    Left out of a folder: hidden files, dependencies, build products, media, private keys, and
-    links that lead out of it.
-    """
-    root = Path(path).expanduser()
-    if not root.exists():
-        raise InvalidInputError(f"{root}: there is no such file or folder")
-    if not root.is_dir():
-        yield root
-        return
-    inside = root.resolve()
-    unreadable: list[OSError] = []
-    for folder, folders, names in os.walk(root, onerror=unreadable.append):
-        if Path(folder) != root and _SIGNS_OF_A_CACHE.intersection(names + folders):
-            folders.clear()
-            continue
-        beside = set(names)
-        folders[:] = sorted(name for name in folders if _is_entered(name, beside))
-        for name in sorted(names):
-            file = Path(folder, name)
-            if _is_material(name) and file.is_file() and file.resolve().is_relative_to(inside):
-                yield file
-    # Reading one of these fails and names the cause, where leaving it out would say nothing.
-    yield from (Path(error.filename) for error in unreadable)
+class Found(NamedTuple):
+    path: Path
+    title: str
+    """Its path within the folder that was named."""
+    screened: bool = True
+    """False for a file that was named with secrets allowed."""
 
 
-def material_among(paths: Collection[PurePosixPath]) -> list[PurePosixPath]:
-    """The same choice among the files of an archive."""
-    held: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
-    for path in paths:
-        if len(path.parts) > _DEEPEST:
-            raise LimitError(f"an archive's folders may be nested at most {_DEEPEST} deep")
-        held[path.parent].add(path.name)
+class Selection:
+    """Paths that were named together. What they leave out gathers in `excluded`."""
 
-    def is_reached(folder: PurePosixPath) -> bool:
-        return all(
-            _is_entered(step.name, held[step.parent]) and _SIGNS_OF_A_CACHE.isdisjoint(held[step])
-            for step in (folder, *folder.parents)
-            if step.name
-        )
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], allow_secrets: bool = False):
+        self.excluded: list[Excluded] = []
+        self._allow_secrets = allow_secrets
+        named: defaultdict[Path, Listing] = defaultdict(Listing)
+        for path in (Path(path).expanduser() for path in paths):
+            listing = named[path.parent]
+            is_folder = os.path.isdir(path)  # noqa: PTH112  `Path.is_dir` raises if it may not look.
+            (listing.folders if is_folder else listing.files).add(path.name)
+        self._unwanted = {
+            parent / name: reason
+            for parent, listing in named.items()
+            for name, reason in listing.unwanted_if_named(allow_secrets).items()
+        }
 
-    reached = set(filter(is_reached, list(held)))
-    return sorted(path for path in paths if path.parent in reached and _is_material(path.name))
+    def files_in(self, path: str | os.PathLike[str]) -> Iterator[Found]:
+        """A file itself, or a folder's files in a fixed order."""
+        root = Path(path).expanduser()
+        if not root.exists():
+            raise InvalidInputError(f"{root}: there is no such file or folder")
+        if reason := self._unwanted.get(root):
+            self._exclude(root, reason)
+        elif root.is_dir():
+            yield from (Found(file, file.relative_to(root).as_posix()) for file in self._walk(root))
+        elif is_secret_name(root.resolve().name) and not self._allow_secrets:
+            self._exclude(root, "secret")  # A link to one.
+        else:
+            yield Found(root, root.name, screened=not self._allow_secrets)
+
+    def _walk(self, root: Path) -> Iterator[Path]:
+        inside = root.resolve()
+        unreadable: list[OSError] = []
+        for name, folders, files in os.walk(root, onerror=unreadable.append):
+            folder, listing = Path(name), Listing(set(files), set(folders))
+            if listing.is_cache and folder != root:
+                self._exclude(folder, "dependencies")
+                folders.clear()
+                continue
+            unwanted = listing.unwanted()
+            folders[:] = sorted(listing.folders - unwanted.keys())
+            for entry in sorted(listing.files | listing.folders):
+                path = folder / entry
+                if reason := unwanted.get(entry) or _against_link(path, inside):
+                    self._exclude(path, reason)
+                elif path.is_file():
+                    yield path
+        # Reading one of these fails and names the cause, where leaving it out would say nothing.
+        yield from (Path(error.filename) for error in unreadable)
+
+    def _exclude(self, path: Path, reason: Reason) -> None:
+        self.excluded.append(Excluded(f"{path}{'/' * path.is_dir()}", reason))
 
 
-def _is_entered(folder: str, beside: set[str]) -> bool:
-    is_product = folder in _PRODUCTS and not _MANIFESTS.isdisjoint(beside)
-    return not (is_product or folder in _DEPENDENCIES or folder.startswith("."))
-
-
-def _is_material(name: str) -> bool:
-    return not (name.startswith((".", "~$")) or name.lower().endswith(_NOT_MATERIAL))
+def _against_link(path: Path, inside: Path) -> Reason | None:
+    """A link is no way round the rules: it is judged by the file that it leads to as well."""
+    if not path.is_symlink():
+        return None
+    if not (path.is_file() and (target := path.resolve()).is_relative_to(inside)):
+        return "link"
+    excluded = choose([target.relative_to(inside).as_posix()]).excluded
+    return excluded[0].reason if excluded else None

@@ -3,11 +3,20 @@
 import os
 from collections.abc import Callable, Iterable
 
+from moorline.documents.choosing import Excluded
 from moorline.engine import Engine
+from moorline.filing import Existing, check_existing
 from moorline.formats.exporting import CURRENT, FORMATS, Export, export
 from moorline.formats.importing import Importer
 from moorline.formats.merging import Merger
-from moorline.formats.report import Imported, NothingImportedError, Progress, Report, Skipped
+from moorline.formats.report import (
+    Imported,
+    NothingImportedError,
+    Progress,
+    Replaced,
+    Report,
+    Skipped,
+)
 from moorline.formats.sources import Given, Upload
 from moorline.settings import LOCAL_OWNER
 from moorline.shelf import Shelf
@@ -15,10 +24,12 @@ from moorline.shelf import Shelf
 __all__ = [
     "CURRENT",
     "FORMATS",
+    "Excluded",
     "Export",
     "Imported",
     "NothingImportedError",
     "Progress",
+    "Replaced",
     "Report",
     "Skipped",
     "Upload",
@@ -37,15 +48,20 @@ def import_files(
     into: Shelf | None = None,
     lone_chat_into: Shelf | None = None,
     progress: Callable[[Progress], object] | None = None,
+    existing: Existing = "replace",
+    allow_secrets: bool = False,
 ) -> Report:
     """Bring in files, folders, archives and uploads.
 
     Each conversation becomes a session, and documents go to `into`. A conversation that is alone
     in its file goes to `lone_chat_into`, if that is given. What cannot be read is in the report;
-    if that is everything, `NothingImportedError` is raised.
+    if that is everything, `NothingImportedError` is raised. `existing` and `allow_secrets` are
+    as for `add_files`.
     """
+    check_existing(existing)
     runtime = engine.runtime
     merger = Merger(runtime.replicas, owner, user, project)
-    given = [paths] if isinstance(paths, str | os.PathLike | Upload) else paths
+    given = [paths] if isinstance(paths, str | os.PathLike | Upload) else list(paths)
     with runtime.worker.giving_way():
-        return Importer(merger, runtime.store.vault, into, progress, lone_chat_into).run(given)
+        importer = Importer(merger, runtime.store.vault, into, progress, lone_chat_into, existing)
+        return importer.run(given, allow_secrets)

@@ -1,6 +1,6 @@
 """Walks through the files of an import. One that cannot be read does not stop the others."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import PurePath
@@ -8,13 +8,22 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from moorline.documents.archives import ZIP_SIGNATURES, is_document, open_archive
+from moorline.documents.choosing import Excluded, ExcludedError
 from moorline.documents.reading import DOCUMENT_BYTES, naming
 from moorline.errors import InvalidInputError
+from moorline.filing import Existing, File, store_file
 from moorline.formats.merging import Merger
 from moorline.formats.readers import reader_for
 from moorline.formats.records import records_in
-from moorline.formats.report import NothingImportedError, Progress, Report, Skipped, counted
-from moorline.formats.sources import Given, Source, Upload, members_of, sources_of
+from moorline.formats.report import (
+    NothingImportedError,
+    Progress,
+    Replaced,
+    Report,
+    Skipped,
+    counted,
+)
+from moorline.formats.sources import Given, Source, Sources, Upload, members_of
 from moorline.live.replica import bulk
 from moorline.shelf import Shelf
 from moorline.store.vault import Vault
@@ -36,23 +45,24 @@ class Importer:
         into: Shelf | None,
         progress: Callable[[Progress], object] | None,
         lone_chat_into: Shelf | None = None,
+        existing: Existing = "replace",
     ) -> None:
         self._merger = merger
         self._vault = vault
         self._into = into
         self._lone_chat_into = lone_chat_into
         self._progress = progress
+        self._existing = existing
+        self._origins: set[str] = set()
         self._report = Report()
         self._fraction: Callable[[], float] = lambda: 0.0
 
-    def run(self, given: Iterable[Given]) -> Report:
-        report, sources = self._report, list[Source]()
+    def run(self, given: Sequence[Given], allow_secrets: bool = False) -> Report:
+        report, chosen, sources = self._report, Sources(given, allow_secrets), list[Source]()
         for one in given:
-            with self._skipping(one.name if isinstance(one, Upload) else str(one)):
-                found = list(sources_of(one))
-                if not found:
-                    raise InvalidInputError("the folder holds no chats or documents")
-                sources += found
+            with self._skipping(one.path if isinstance(one, Upload) else str(one)):
+                sources += chosen.of(one)
+        report.excluded += chosen.excluded
         done, total = 0, sum(source.size for source in sources) or 1
         for source in sources:
             with self._skipping(source.name), source.open() as stream:
@@ -79,19 +89,38 @@ class Importer:
         if not self._into:
             raise InvalidInputError(_UNKNOWN if suffix in _JSON else _HOMELESS)
         stream.seek(0)
-        data = stream.read(min(source.size, DOCUMENT_BYTES) + 1)
+        self._add_document(self._into, source, stream.read(min(source.size, DOCUMENT_BYTES) + 1))
+
+    def _add_document(self, shelf: Shelf, source: Source, data: bytes) -> None:
+        report, file = self._report, File(source.title, data, source.origin, source.screened)
+        # Two files of one import are never versions of each other, whatever they are called.
+        existing = "keep" if source.origin in self._origins else self._existing
         try:
-            node, changed = self._into.put_document(source.title, data, source=source.origin)
+            node, outcome = store_file(shelf.replica, file, existing)
+        except ExcludedError as error:
+            report.excluded.append(Excluded(source.name, error.reason))
+            return
         except InvalidInputError as error:
             raise InvalidInputError(str(error).removeprefix(f"{source.title}: ")) from None
-        (self._report.documents if changed else self._report.unchanged).append(source.name)
-        for warning in node.metadata.get("warnings", ()):
-            self._report.warnings.append(f"{source.name}: {warning}")
+        self._origins.add(source.origin)
+        if outcome == "refused":
+            report.refused.append(source.name)
+            return
+        if outcome == "unchanged":
+            report.unchanged.append(source.name)
+        else:
+            report.documents.append(source.name)
+            report.nodes.append(node.id)
+        if outcome == "replaced":
+            report.replaced.append(Replaced(source.name, shelf.id, node.id, node.version))
+        report.warnings += [f"{source.name}: {text}" for text in node.metadata.get("warnings", ())]
 
     def _read_archive(self, source: Source, archive: ZipFile, nested: bool) -> None:
         if nested:
             raise InvalidInputError("it is an archive inside an archive; unpack the outer one")
-        if not (members := members_of(archive, source)):
+        members, excluded = members_of(archive, source)
+        self._report.excluded += excluded
+        if not (members or excluded):
             raise InvalidInputError("the archive holds no chats or documents")
         for member in members:
             with self._skipping(member.name), member.open() as inner:

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from moorline.documents.choosing import REASONS, Excluded
 from moorline.errors import InvalidInputError
+
+_NAMES_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,17 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Replaced:
+    """A document whose file took the place of another text, which `revert` brings back."""
+
+    file: str
+    session: str
+    """The id of its session or knowledge base."""
+    node: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
 class Progress:
     file: str
     fraction: float
@@ -54,6 +68,13 @@ class Report:
     left_out: Counter[str] = field(default_factory=Counter)
     """Parts of the imported conversations that are not turns, such as reasoning steps."""
     warnings: list[str] = field(default_factory=list)
+    nodes: list[str] = field(default_factory=list)
+    """The id of each of `documents`."""
+    replaced: list[Replaced] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """The files that did not come in because they would have replaced a document."""
+    excluded: list[Excluded] = field(default_factory=list)
+    """The files and folders that were left out on purpose, such as keys and dependencies."""
 
     def __str__(self) -> str:
         counts = Counter(imported.status for imported in self.conversations)
@@ -66,14 +87,33 @@ class Report:
             added += f" and {counted(others, 'other node')}." if others else "."
             lines.append(f"Conversations: {states}. {added}")
         if self.documents or self.unchanged:
-            same = f", {len(self.unchanged):,} unchanged" if self.unchanged else ""
-            lines.append(f"Documents: {len(self.documents):,} added{same}.")
+            lines.append(f"Documents: {self._document_counts()}.")
+        if self.replaced:
+            lines.append(f"Replaced: {_some([replaced.file for replaced in self.replaced])}")
         if self.left_out:
             parts = ", ".join(f"{what} ({count:,})" for what, count in self.left_out.items())
             lines.append(f"Left out: {parts}.")
         lines = lines or ["Nothing was imported."]
         lines += [f"Warning: {warning}" for warning in self.warnings]
-        return "\n".join(lines + self._skips())
+        return "\n".join(lines + self.omissions() + self._skips())
+
+    def omissions(self) -> list[str]:
+        """A line for each kind of file that was kept out on purpose."""
+        lines = []
+        if self.refused:
+            lines.append(f"Refused (would replace a different text): {_some(self.refused)}")
+        for reason, wording in REASONS.items():
+            if paths := [left.path for left in self.excluded if left.reason == reason]:
+                lines.append(f"Left out ({wording}): {_some(paths)}")
+        return lines
+
+    def _document_counts(self) -> str:
+        counts = {
+            "added": len(self.documents) - len(self.replaced),
+            "replaced": len(self.replaced),
+            "unchanged": len(self.unchanged),
+        }
+        return ", ".join(f"{n:,} {what}" for what, n in counts.items() if n or what == "added")
 
     def _skips(self) -> list[str]:
         alike: dict[tuple[str, str], list[Skipped]] = {}
@@ -95,3 +135,8 @@ class NothingImportedError(InvalidInputError):
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

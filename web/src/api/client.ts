@@ -123,6 +123,12 @@ export const api = {
   saveSettings: (body: Schemas["ModelChoice"]) => data(PUT("/api/settings", { body })),
   testSettings: (body: Schemas["ModelChoice"]) => data(POST("/api/settings/test", { body })),
 
+  chooseFiles: (body: Schemas["Offer"]) => data(POST("/api/import/choose", { body })),
+  revertNode: (session: string, node: string, version: number) =>
+    POST("/api/sessions/{session}/nodes/{node}/revert", {
+      ...at({ session, node }),
+      body: { version },
+    }),
   exportFile: (session: string, query: ExportQuery) =>
     GET("/api/sessions/{session}/export", {
       params: { path: { session }, query },

@@ -1,7 +1,7 @@
 /** The three responses that arrive a piece at a time. */
 
 import { send } from "./client";
-import type { Schemas } from "./types";
+import type { Existing, Schemas } from "./types";
 
 type GenerationEvent = Schemas["Delta" | "Done" | "Failed"];
 type ImportEvent = Schemas["ImportProgress" | "ImportEnd"];
@@ -28,8 +28,13 @@ async function* events<Event>(request: Request): AsyncGenerator<Event> {
 export const generationEvents = (session: string, id: string) =>
   events<GenerationEvent>(new Request(`/api/sessions/${session}/generations/${id}/events`));
 
-export function importEvents(into: { session: string } | { knowledge: string }, file: File) {
-  const query = new URLSearchParams({ filename: file.name, ...into });
+export type Destination = { session: string } | { knowledge: string };
+
+export function importEvents(
+  options: Destination & { filename: string; folder: string; existing: Existing },
+  file: File,
+) {
+  const query = new URLSearchParams(options);
   const headers = { "Content-Type": "application/octet-stream" };
   const request = new Request(`/api/import?${query}`, { method: "POST", headers, body: file });
   return events<ImportEvent>(request);

@@ -261,6 +261,27 @@ export const zh = {
   "{n} document|{n} documents": "{n} 份文档",
   "{n} more": "还有 {n} 项",
   "{n} skipped": "跳过 {n} 项",
+  "This folder is empty.": "这个文件夹是空的。",
+  "A different file with this name is already here|{n} different files with these names are already here":
+    "已有同名文件，但内容不同|已有 {n} 个同名文件，但内容不同",
+  "Keep both": "保留两者",
+  Replace: "替换",
+  Skip: "跳过",
+  "Not added. The earlier document stays|Not added. The earlier documents stay":
+    "未添加，保留原有文档",
+  "Replaced the earlier document|Replaced {n} earlier documents":
+    "已替换原有文档|已替换 {n} 份原有文档",
+  "The earlier document is back|{n} earlier documents are back":
+    "已恢复原有文档|已恢复 {n} 份原有文档",
+  "Left out, as it may hold keys or passwords|Left out, as they may hold keys or passwords":
+    "可能含有密钥或密码，未添加",
+  "Account details left out": "账户信息，未添加",
+  "The rest of the export left out": "导出包中的其他文件，未添加",
+  "Hidden files left out": "隐藏文件，未添加",
+  "Dependencies and caches left out": "依赖和缓存，未添加",
+  "Build products and lock files left out": "构建产物和锁文件，未添加",
+  "Media and binary files left out": "媒体和二进制文件，未添加",
+  "Links left out": "链接，未添加",
 
   // Settings and access
   "Access token": "访问令牌",

@@ -18,10 +18,10 @@ export function DropZone() {
     };
     on("dragover", () => setHovering(true));
     on("dragleave", (event) => setHovering(event.relatedTarget !== null));
-    on("drop", async (event) => {
+    on("drop", (event) => {
       setHovering(false);
       const items = [...(event.dataTransfer?.items ?? [])].filter((item) => item.kind === "file");
-      upload((await Promise.all(items.map(filesIn))).flat());
+      upload(items.flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []));
     });
     return () => listening.abort();
   }, []);
@@ -33,28 +33,4 @@ export function DropZone() {
       <p>{t("Documents join this canvas. Chat exports become conversations.")}</p>
     </div>
   );
-}
-
-async function filesIn(item: DataTransferItem): Promise<File[]> {
-  const entry = item.webkitGetAsEntry();
-  return entry ? walk(entry) : [item.getAsFile() as File];
-}
-
-/** A file, or those in a folder, named by their paths. Hidden ones are left out. */
-async function walk(entry: FileSystemEntry): Promise<File[]> {
-  if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) =>
-      (entry as FileSystemFileEntry).file(resolve, reject),
-    );
-    return [new File([file], entry.fullPath.slice(1))];
-  }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const files: File[] = [];
-  for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
-      reader.readEntries(resolve, reject),
-    );
-    if (!batch.length) return files;
-    for (const child of batch) if (!child.name.startsWith(".")) files.push(...(await walk(child)));
-  }
 }

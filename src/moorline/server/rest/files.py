@@ -1,21 +1,28 @@
-"""Import and export."""
+"""Import, undoing a replacement, and export."""
 
 import asyncio
 import io
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import quote
 
 from anyio import to_thread
 from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from moorline import formats, limits
+from moorline.documents.archives import ARCHIVE_MEMBERS
+from moorline.documents.choosing import Choice
 from moorline.errors import InvalidInputError, StoreError
+from moorline.filing import Existing
+from moorline.formats.sources import choose_uploads
 from moorline.server.access import Caller
 from moorline.server.failures import explain
-from moorline.server.rest.routing import AnyShelf, Signed, encoded, new_router
+from moorline.server.rest.routing import AnyShelf, Body, Signed, encoded, new_router
+from moorline.server.rest.shapes import Node, node_of
 from moorline.server.state import Shared, State
 from moorline.shelf import Shelf
 
@@ -32,6 +39,8 @@ class Skipped(TypedDict):
 
 
 class FileReport(TypedDict):
+    """`documents` counts those in `replaced` too."""
+
     file: str
     format: str | None
     sessions: list[str]
@@ -40,6 +49,9 @@ class FileReport(TypedDict):
     messages: int
     documents: int
     unchanged: int
+    replaced: list[formats.Replaced]
+    refused: list[str]
+    excluded: list[formats.Excluded]
     skipped: list[Skipped]
     warnings: list[str]
     error: str | None
@@ -56,6 +68,23 @@ class ImportProgress(TypedDict):
 class ImportEnd(TypedDict):
     type: Literal["report"]
     report: FileReport
+
+
+class Offer(Body):
+    folder: str = Field(
+        default="",
+        max_length=limits.LABEL_CHARACTERS,
+        description="The folder that the paths are in. With none, they were picked one by one.",
+    )
+    paths: list[Annotated[str, Field(max_length=limits.LABEL_CHARACTERS)]] = Field(
+        max_length=ARCHIVE_MEMBERS, description="A folder's path ends with a slash."
+    )
+
+
+class Reversion(Body):
+    version: int | None = Field(
+        default=None, description="If the node has changed since, it is a 409."
+    )
 
 
 class JsonLines(StreamingResponse):
@@ -76,11 +105,17 @@ async def import_file(
     session: Name = "",
     project: Name = "",
     knowledge: Name = "",
+    folder: Annotated[str, Query(max_length=limits.LABEL_CHARACTERS)] = "",
+    existing: Existing = "replace",
+    allow_secrets: bool = False,
 ) -> Response:
     """The body is one file. A chat export becomes sessions, in `project` if one is given.
 
     Anything else is a document, for the session with the id `session` or the knowledge base
     with the name `knowledge`. A file that cannot be read gives a report with an `error`.
+
+    A file from a `folder` has its path in there as its `filename`. `existing` says what a
+    document does to a different one of the same name; "keep" keeps both.
     """
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise InvalidInputError("send the file itself as the body, not a form that holds it")
@@ -97,10 +132,19 @@ async def import_file(
         if state.closing.is_set():
             raise StoreError("the server is shutting down; import the file again for the rest")
 
-    upload = formats.Upload(filename, data)
-    work = asyncio.ensure_future(
-        to_thread.run_sync(_run, state, caller, upload, project, into, note)
+    upload = formats.Upload(filename, data, folder)
+    bring_in = partial(
+        formats.import_files,
+        state.engine,
+        upload,
+        owner=caller.owner,
+        project=project,
+        into=into,
+        progress=note,
+        existing=existing,
+        allow_secrets=allow_secrets,
     )
+    work = asyncio.ensure_future(to_thread.run_sync(_reported, upload.path, bring_in))
 
     async def lines() -> AsyncIterator[bytes]:
         while not work.done():
@@ -109,6 +153,21 @@ async def import_file(
         yield encoded(ImportEnd(type="report", report=work.result())) + b"\n"
 
     return JsonLines(lines())
+
+
+@router.post("/import/choose")
+def choose_files(offer: Offer) -> Choice:
+    """Which of some files are worth uploading, and which folders worth looking into.
+
+    Give all of a folder's entries together, since some are left out for what is beside them.
+    """
+    return choose_uploads(offer.paths, offer.folder)
+
+
+@router.post("/sessions/{session}/nodes/{node}/revert")
+def revert_node(node: str, given: Reversion, shelf: AnyShelf) -> Node:
+    """Give a document the text that it had before it was last replaced or edited."""
+    return node_of(shelf.revert(node, version=given.version))
 
 
 @router.get(
@@ -140,39 +199,28 @@ def _destination(state: State, caller: Caller, session: str, knowledge: str) -> 
     return state.engine.open(session, owner=caller.owner) if session else None
 
 
-def _run(
-    state: State,
-    caller: Caller,
-    upload: formats.Upload,
-    project: str,
-    into: Shelf | None,
-    progress: Callable[[formats.Progress], None],
-) -> FileReport:
-    report, error, nodes = formats.Report(), None, []
+def _reported(name: str, bring_in: Callable[[], formats.Report]) -> FileReport:
+    report, error = formats.Report(), None
     try:
-        report = formats.import_files(
-            state.engine, upload, owner=caller.owner, project=project, into=into, progress=progress
-        )
-        if into:
-            with into.replica.read() as replica:
-                nodes = [
-                    node.id for node in map(replica.graph.from_source, report.documents) if node
-                ]
+        report = bring_in()
     except formats.NothingImportedError as nothing:
         report = nothing.report
-        error = str(report.skipped[0] if report.skipped else nothing)
+        error = str(next(iter([*report.skipped, *report.omissions()]), nothing))
     except Exception as failure:
-        error = f"{upload.name}: {explain(failure)[1].message}"
+        error = f"{name}: {explain(failure)[1].message}"
     fresh = [chat for chat in report.conversations if chat.status != "unchanged"]
     return {
-        "file": upload.name,
+        "file": name,
         "format": report.conversations[0].format if report.conversations else None,
         "sessions": [chat.session_id for chat in fresh],
-        "nodes": nodes,
+        "nodes": report.nodes,
         "conversations": len(fresh),
         "messages": sum(chat.messages for chat in fresh),
         "documents": len(report.documents),
         "unchanged": len(report.unchanged) + len(report.conversations) - len(fresh),
+        "replaced": report.replaced,
+        "refused": report.refused,
+        "excluded": report.excluded,
         "skipped": [
             {"item": skip.item or skip.file, "reason": skip.reason} for skip in report.skipped
         ],
