@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from moorline import Policy
+from moorline.evaluate.documents import share_shown
 from moorline.evaluate.material import material, messages_of
 
 STOCK = material("en")
@@ -33,6 +34,18 @@ def test_recall_is_scored_beside_the_baselines_in_a_temporary_store(run, write, 
     assert held["newest first", 300] == held["last ten rounds", 5000] == 0.5
     assert held["everything", 300] == held["no history", 5000] == 0
     assert not Path(db).exists()
+
+
+def test_documents_are_scored_by_the_share_of_the_cited_text(run, fails, write):
+    documents = {"fuel": "Diesel is sold at the pontoon.", "rule": "---", "tides": "High at noon."}
+    history = messages_of([("I need diesel.", "Noted.")])
+    probes = [{"history": history, "question": "Where is diesel sold?", "need": ["fuel"]}]
+    file = write("c.jsonl", {"documents": documents, "probes": probes})
+    [result] = run("eval", file, "--budget", "5,500", "--json").json["documents"]
+    assert [(score["budget"], score["shown"]) for score in result["scores"]] == [(5, 0), (500, 1)]
+    assert "100.0%" in run("eval", file).out
+    assert share_shown(["One two. Six ten.", "Red sky."], "sixtenred") == pytest.approx(1 / 3)
+    assert "needs 'fuel'" in fails("eval", write("d.jsonl", {"documents": {}, "probes": probes}))
 
 
 def test_a_store_that_is_named_is_left_as_it_was(run, write, drift, db, engine, chat):

@@ -34,11 +34,13 @@ _RECALL_BUDGET = 2000
 def evaluate(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FILE", help="Recall or drift cases. Default: the checks."),
+        typer.Argument(
+            metavar="FILE", help="Recall, document or drift cases. Default: the checks."
+        ),
     ] = None,
     budgets: Annotated[
         list[str] | None,
-        option("--budget", "N,N", "Default: 2000 for recall cases, 500 for the checks."),
+        option("--budget", "N,N", "Default: 2000 for cases, 500 for the checks."),
     ] = None,
     policies: Annotated[
         list[str] | None,
@@ -98,7 +100,9 @@ def calibrate(
 
     read = [case for file in files for case in evaluate.read_cases(file)]
     if not (cases := [case for case in read if isinstance(case, evaluate.DriftCase)]):
-        raise InvalidInputError("these are recall cases; calibrating needs `turns` with `shift`")
+        raise InvalidInputError(
+            "these are document or recall cases; calibrating needs `turns` with `shift`"
+        )
     with open_engine(db) as engine:
         scoring = Scoring(engine, {}, report, as_json)
         verdicts = scoring.verdicts("Scoring", cases, None)

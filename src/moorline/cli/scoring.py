@@ -11,7 +11,7 @@ from moorline import Engine, Policy, evaluate
 from moorline.cli.terminal import note, progress, say, say_json, say_table
 from moorline.errors import InvalidInputError
 from moorline.evaluate import BASELINES, CHECKS, Bench, DriftCase, RecallCase, Verdict, sections
-from moorline.evaluate.cases import Case
+from moorline.evaluate.cases import Case, DocumentCase
 from moorline.evaluate.report import Section, html_report
 
 
@@ -43,6 +43,8 @@ class Scoring:
     def cases(self, file: str, cases: Sequence[Case], budgets: Sequence[int]) -> None:
         if recall := [case for case in cases if isinstance(case, RecallCase)]:
             self._recall(file, recall, budgets)
+        if documents := [case for case in cases if isinstance(case, DocumentCase)]:
+            self._documents(file, documents, budgets)
         if drift := [case for case in cases if isinstance(case, DriftCase)]:
             verdicts = {name: self.verdicts(file, drift, policy) for name, policy in self._rivals()}
             scores = [
@@ -115,6 +117,15 @@ class Scoring:
         }
         section = sections.recall_section(file, trials, comparisons)
         self.add("recall", [*self._data.get("recall", ()), result], section)
+
+    def _documents(self, file: str, cases: Sequence[DocumentCase], budgets: Sequence[int]) -> None:
+        with _steps(file, sum(len(case.probes) for case in cases)) as step:
+            scores = evaluate.score_documents(
+                self._engine, cases, budgets, policies=self._policies, progress=step
+            )
+        result = {"file": file, "scores": list(map(asdict, scores))}
+        section = sections.documents_section(file, scores)
+        self.add("documents", [*self._data.get("documents", ()), result], section)
 
     def _remark(self, text: str) -> None:
         self._remarks.append(text)

@@ -1,4 +1,4 @@
-"""Case files: JSON Lines or JSON, plain or gzipped, of recall cases and drift cases."""
+"""Case files: JSON Lines or JSON, plain or gzipped, of recall, document and drift cases."""
 
 import gzip
 import json
@@ -90,13 +90,36 @@ class RecallCase(_Record):
         return self
 
 
+class DocumentProbe(_Record):
+    history: list[_Message] = []
+    question: str
+    need: list[str] = Field(min_length=1)
+    """The ids of the documents that an answer cites."""
+
+
+class DocumentCase(_Record):
+    id: str = ""
+    documents: dict[str, str]
+    """Each one's text, by id."""
+    probes: list[DocumentProbe] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _needs_exist(self) -> Self:
+        for probe in self.probes:
+            if unknown := [name for name in probe.need if name not in self.documents]:
+                raise ValueError(
+                    f"{probe.question!r:.60} needs {unknown[0]!r:.60}, which is not in `documents`"
+                )
+        return self
+
+
 class DriftCase(_Record):
     id: str = ""
     turns: list[Annotated[_Message, AfterValidator(_labelled)]]
     """Messages, of which some have `shift`: whether they leave the topic before them."""
 
 
-Case: TypeAlias = RecallCase | DriftCase
+Case: TypeAlias = RecallCase | DocumentCase | DriftCase
 
 
 def read_cases(file: str | os.PathLike[str]) -> list[Case]:
@@ -156,9 +179,11 @@ def _case(record: object, place: str) -> Case:
     if not isinstance(fields, dict) or not fields.keys() & {"history", "probes", "turns"}:
         raise InvalidInputError(
             f"{place} is not a case: one for recall has `history` and `probes`, "
-            "and one for drift has `turns`"
+            "one for documents has `documents` and `probes`, and one for drift has `turns`"
         )
-    form = RecallCase if fields.keys() & {"history", "probes"} else DriftCase
+    form: type[Case] = RecallCase if fields.keys() & {"history", "probes"} else DriftCase
+    if "documents" in fields and not fields.keys() & {"history", "turns"}:
+        form = DocumentCase
     try:
         return form.model_validate(fields)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""What a report says of recall, drift, a calibration and a check."""
+"""What a report says of recall, documents, drift, a calibration and a check."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from inspect import getdoc
 
 from moorline.evaluate.checks import CHECKS, Check, Run
 from moorline.evaluate.comparison import Comparison
+from moorline.evaluate.documents import DocumentScore
 from moorline.evaluate.drift import Calibration, DriftScore, Verdict, drift_score
 from moorline.evaluate.plots import bar_chart, line_chart
 from moorline.evaluate.recall import BASELINES, RecallScore, Trial, summarise
@@ -63,6 +64,18 @@ def recall_section(
         "whole, and the prompt is within the budget. This scores prompts, not answers."
     )
     return Section(f"Recall: {name}", remark, tables, _recall_charts(methods, budgets), details)
+
+
+def documents_section(name: str, scores: Sequence[DocumentScore]) -> Section:
+    rows = [
+        [s.method, f"{s.budget:,}", f"{s.shown:.1%}", f"{s.median_tokens:,.0f}"] for s in scores
+    ]
+    table = Table("", ["Method", ">Budget", ">Cited text shown", ">Median tokens"], rows)
+    remark = (
+        f"Probes: {scores[0].probes:,}. Each scores the share of its cited documents' text that is "
+        "in the prompt, by whole sentences. This scores prompts, not answers."
+    )
+    return Section(f"Documents: {name}", remark, [table])
 
 
 def drift_section(name: str, verdicts: Mapping[str, Sequence[Verdict]]) -> Section:
