@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from moorline.documents import choosing
 from moorline.documents.secrets import holds_private_key, is_secret_name
 from moorline.formats import NothingImportedError, Upload, import_files
 from tests.documents.samples import KEPT, LEFT_OUT, PRIVATE_KEY, PROJECT, pdf, write_tree
@@ -78,6 +79,12 @@ def test_the_rest_of_a_zipped_export_is_reported(engine):
     files = {name: text for name, text in PROJECT.items() if name.startswith("chats/")}
     report = import_files(engine, Upload("a.zip", zipped(files | {"chats/files/cv.md": "CV"})))
     assert "Left out (the rest of a chat export): a.zip/chats/files/cv.md" in str(report)
+
+
+def test_too_many_folders_are_refused(engine, monkeypatch):
+    monkeypatch.setattr(choosing, "_MOST_FOLDERS", 5)
+    with pytest.raises(NothingImportedError, match="at most 5 folders"):
+        import_files(engine, Upload("a.zip", zipped(PROJECT)))
 
 
 SECRET_NAMES = """

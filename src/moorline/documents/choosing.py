@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import PureWindowsPath
 from typing import Literal, TypeAlias
 
 from moorline.documents.secrets import holds_private_key, is_secret_name
@@ -25,7 +25,7 @@ REASONS: dict[Reason, str] = {
 }
 CONVERSATIONS = re.compile(r"conversations(-\d+)?\.json", re.IGNORECASE)
 
-_DEEPEST = 100
+_DEEPEST, _MOST_FOLDERS = 100, 200_000
 _DEPENDENCIES = {"node_modules", "bower_components", "site-packages", "__pycache__", "__MACOSX"}
 _SIGNS_OF_A_CACHE = {"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"}
 # A wiki may well have a folder called "build", so these go only beside a project's manifest.
@@ -147,7 +147,7 @@ def screen(name: str, text: str) -> None:
     """Raise if a file's text shows what its name and its neighbours did not."""
     if holds_private_key(text):
         raise ExcludedError("secret")
-    account_field = _ACCOUNT_FIELDS.get(PurePosixPath(name).name.lower())
+    account_field = _ACCOUNT_FIELDS.get(PureWindowsPath(name).name.lower())
     if account_field and account_field in text:
         raise ExcludedError("account")
 
@@ -161,6 +161,8 @@ def _listings(paths: Iterable[str]) -> defaultdict[tuple[str, ...], Listing]:
             listing = listings[steps[: depth - 1]]
             is_folder = depth < len(steps) or _is_folder(path)
             (listing.folders if is_folder else listing.files).add(name)
+        if len(listings) > _MOST_FOLDERS:
+            raise LimitError(f"there may be at most {_MOST_FOLDERS:,} folders")
     return listings
 
 

@@ -31,12 +31,12 @@ _MOST_VARIANTS = 4
 _PRIVATE_KEY = lazy(
     r"""BEGIN[A-Z0-9 ]{0,20}PRIVATE[ ]KEY[A-Z ]{0,6}-{4,5}
           (?:(?!-{4})[\s\S]){0,300}? (?:[A-Za-z0-9+/]|\\/){60}
-      | PuTTY-User-Key-File-\d:[\s\S]{0,4000}?Private-Lines:[ ]\d+\s+[A-Za-z0-9+/]{40}
+      | Private-Lines:[ ]\d+\s+[A-Za-z0-9+/]{40}  # PuTTY
       | AGE-SECRET-KEY-1[A-Z0-9]{58}
       | client-key-data"?:[ ]"?[A-Za-z0-9+/]{60}""",
     re.VERBOSE,
 )
-_SIGNS_OF_A_KEY = ("PRIVATE KEY", "PuTTY-User-Key", "AGE-SECRET-KEY", "client-key-data")
+_SIGNS_OF_A_KEY = ("PRIVATE KEY", "Private-Lines", "AGE-SECRET-KEY", "client-key-data")
 
 
 def is_secret_name(name: str) -> bool:
