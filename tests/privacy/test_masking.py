@@ -26,3 +26,18 @@ def test_the_ordinary_words_in_a_key_are_no_echo_of_it():
     text = "Keep a private key private."
     assert VAULT.mask(text, known=known) == text
     assert VAULT.mask("It has 5yUi2oPa in it.", known=known).startswith("It has [key:")
+
+
+def test_a_password_that_is_a_word_is_no_echo_inside_other_words():
+    known = Known()
+    known.learn("DB_PASSWORD=dragon, in postgres://postgres:postgres@db")
+    text = "A dragonfly on a snapdragon, in postgres."
+    assert VAULT.mask(text, known=known) == text
+    for echo in "Try DRAGON.", "就是dragon吧", "dragon99", "myDragonPw":
+        assert "dragon" not in VAULT.mask(echo, known=known).lower()
+
+
+def test_a_field_is_masked_however_short_or_odd_its_value():
+    fields = {"pin": "4821", "password": 'a"b c', "cache_key": "sha256"}
+    masked = VAULT.mask(fields)
+    assert [name for name in fields if masked[name] == fields[name]] == ["cache_key"]

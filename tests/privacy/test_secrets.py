@@ -108,6 +108,51 @@ def test_disguised_values_are_sealed(chat, found):
     assert found(*traces, '"9753"', "8624 ok", "otter5582", "4155550186") == []
 
 
+def test_credentials_are_sealed_in_each_syntax(open_engine, found):
+    written = {
+        "DB_PASSWORD={}": "supersecretpass",
+        "my password for gmail is {}": "Summer2024!",
+        "password: {}": "ab12(cd34efgh",
+        "<password>{}</password>": "walrus tusk",
+        "CREATE USER a IDENTIFIED BY '{}';": "opensesame",
+        "mysql -u root -p{}": "MARMOSET",
+        "curl -u kim:{} https://example.com": "bandicoot",
+        "postgres://u:p@{}@h": "ssW0rd77",
+        "数据库的密码我改成了{}，别外传": "Lao(hu)88",
+        "Charge {}": "4012.8888.8888.1881",
+        "It is {}": "07911123456",
+        "加我wx{}ok": "13698527410",
+    }
+    engine = open_engine()
+    texts = [form.format(value) for form, value in written.items()]
+    for number, said in enumerate(texts):  # A session each, so that none is found as an echo.
+        chat = engine.session(f"chat {number}")
+        chat.add("user", said)
+        chat.add("assistant", CONTROL, tool_calls=[call("run", {"command": said})])
+    engine.wait()
+    engine.close()
+    assert found(CONTROL, "cd34efgh", *written.values()) == [CONTROL]
+    chats = [open_engine().session(f"chat {number}") for number in (0, len(texts) - 1)]
+    assert [chat.nodes()[0].content for chat in chats] == [texts[0], texts[-1]]
+
+
+def test_exports_leave_code_intact(chat):
+    code = [
+        "cache_key = sha256(data)",
+        "sizes = 640 480 1024",
+        "token = base64.b64encode(raw)",
+        "db = connect(user=user, password=password)",
+        "private_key: Ed25519PrivateKey",
+        "order 4111111111111111",
+    ]
+    chat.add("user", "DB_PASSWORD=supersecretpass for postgres://user:password@db")
+    chat.add("assistant", "\n".join(code))
+    for format in FORMATS:
+        exported = export([chat], format).text
+        assert [line for line in code if line not in exported] == []
+        assert "supersecretpass" not in exported
+
+
 def test_echoes_that_nothing_marks_as_sensitive_are_sealed(open_engine, upstream, found):
     """Each step is another process, which knows only what the store tells it."""
 

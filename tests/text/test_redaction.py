@@ -1,9 +1,11 @@
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.sealing import ALPHABETS, FORMS, secrets, share_missed
 from moorline.text.redaction import find_sensitive
 
 RANDOM = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -108,6 +110,9 @@ def test_ordinary_text_is_left_alone(text):
 @given(
     st.lists(
         st.sampled_from([v for values in VALUES.values() for v in values])
+        | st.sampled_from(
+            ["password", "密码", " is ", "=", '"', "://", ":", "@", "curl -u ", "%20"]
+        )
         | st.text("0123456789 -+\\un\ud800İ中", max_size=8)
     ).map("".join)
 )
@@ -116,9 +121,16 @@ def test_spans_are_ordered_and_apart(text):
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
 
 
-@pytest.mark.parametrize("unit", ["1", "1 ", "sk-", "eyJ-", "token=", "://a:", "\\", PEM[:31]])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *["1", "1 ", "sk-", "eyJ-", "token=", "://a:", "://a:@", "\\", PEM[:31], "<password>"],
+        *["password='a''", "password is ", "密码是“", 'mysql " -', "curl -u ", "identified by "],
+    ],
+)
 def test_long_repetitive_text_is_read_to_its_end(unit):
-    assert found(unit * 30_000 + "。13812345678")[-1] == ("13812345678", "phone")
+    text = unit * (100_000 // len(unit)) + "\n。13812345678"
+    assert found(text)[-1] == ("13812345678", "phone")
 
 
 @pytest.mark.parametrize(
@@ -141,3 +153,178 @@ def test_a_secret_after_an_option_or_a_bare_chinese_label(label):
 @pytest.mark.parametrize("text", ["the token 1234567", "--password --verbose2", "密码 manager"])
 def test_a_label_and_a_space_alone_mark_no_secret(text):
     assert find_sensitive(text) == []
+
+
+@pytest.mark.parametrize(("text", "start", "end"), list(secrets("tuning")))
+def test_a_secret_is_found_whole_in_each_way_of_writing_it(text, start, end):
+    [(value, _)] = found(text)
+    assert value.removeprefix("admin/") == text[start:end]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "password: «ab12(cd34efgh» and more",
+        "password: «abc,def;ghi»",
+        "password=«hunter2»&next=1",
+        "password: «$ecret99»",
+        "password: «qGmQZqfo»",
+        "token=«Ko3azrzhZ»",
+        "token=«tm2Ml8m7xbz6»",
+        "DB_PASSWORD=«my_db_password»",
+        'x = {"password": "«p@ss word!»"}',
+        "my password is «iloveyou»",
+        "my password is «correct horse battery staple»",
+        "the password is «Tr0ub4dor&3», keep it safe",
+        "我的密码是«abc123»（不要外传）",
+        "我的password是«abc12345»",
+        "密码是“«我爱中国123»”",
+        "运行mysql -uroot -p«abc123»就行",
+        "Run `mysql -uroot -p«abc123»` now",
+        "curl -H \"X: y\" -u 'a:«b c»' https://example.com",
+        "sshpass -p «berry» ssh -p 2222 host",
+        'alter user a identified by "«x y»";',
+        "postgres://u:«pa%20ss»@h/db",
+        "postgres://u:«p@ss/w0rd»@db.example.com/db",
+        "https://u:«p»@example.com/@scope/name",
+        f"token={'«' + RANDOM * 20 + '»'} ends here",
+    ],
+)
+def test_a_value_ends_where_its_syntax_says(marked):
+    text, value = marked.replace("«", "").replace("»", ""), marked.split("«")[1].split("»")[0]
+    assert found(text) == [(value, "key")]
+    assert found(json.dumps({"text": text}, ensure_ascii=False)) == [(value, "key")]
+
+
+NO_SECRETS = r"""
+cache_key = sha256(data)
+640 480 1024
+password = getpass.getpass()
+password = input("Password: ")
+def login(user, password):⏎    conn = connect(user=user, password=password)
+connect(host=h, password=pw)
+password: string;
+password: SecretStr
+const password = req.body.password;
+password = request.form['password']
+password=args.password,
+self.password = hashed
+password = await hash(x)
+password = new String(x)
+password: z.string().min(8),
+password: { type: String, required: true },
+password = models.CharField(max_length=128)
+password VARCHAR(255) NOT NULL,
+token = tokens[i+1]
+token = jwt.encode(payload, SECRET_KEY, algorithm="HS256")
+DB_PASSWORD=${DB_PASSWORD}
+DB_PASSWORD=$(cat /run/secrets/db)
+DB_PASSWORD_FILE=/run/secrets/db
+password: ${{ secrets.PW }}
+password: "{{ vault_pw }}"
+password: !vault |
+PWD=/home/kim
+OLDPWD=/root
+<input type="password" name="password" placeholder="Password">
+<input type="password" value="">
+<label for="password">Password</label>
+<label for="password">Passwort:</label>
+<Password>{value}</Password>
+"password": "Password must have 8 characters"
+if (password === confirm) {
+if password == "":
+"Server=x;Password=" + pw + ";"
+f"postgres://{user}:{password}@{host}/db"
+https://example.com:8080/a@b.com
+http://localhost:3000/@vite/client
+https://example.com/a:b@c
+docker run --name mysql -p 3306:3306 mysql
+mysql -u root -p shop
+mysql -P3306 -h db
+mkdir -p build && ssh -p 2222 host
+curl -u $USER:$TOKEN https://x
+docker run -u 1000:1000 app
+The users are identified by their email address.
+I forgot my password. Can you help?
+My password is wrong, it says.
+The password is case-sensitive.
+the password is at least 12 characters
+Your password was reset on 2024-01-15.
+Password reset link expires in 24 hours
+The password for the account is stored in 1Password.
+password policy: minimum length 12
+The secret is patience.
+The secret to success: consistency
+My boarding pass is AB1234
+pass: 12, fail: 0
+password = "x" * 20
+const LED_PIN = 13; pin = 1024
+max_token = 100000
+token: 128000
+key = "user:1234:profile"
+sort_key = "created_at_2024"
+api_key = config.api_key
+api_key: Optional[str] = None
+secret_key = os.urandom(24)
+password: the password to use
+Args:⏎    password: Password used for login.
+:param password: user password
+密码使用bcrypt加密
+密码长度至少为8位
+密码是AES256加密的
+密码加密算法是bcrypt
+忘记密码怎么办？iPhone15
+修改密码的接口是/api/v1/user/password
+密码输入框是input标签
+密码存储在MySQL里
+把密码改为BCrypt存储
+密码：String
+// 密码⏎private String password;
+令牌是JWT
+密钥是RSA2048
+密码学是CS101的内容
+print("Enter password:", end="")
+print("password:", password)
+userPassword = passwordField.value
+password2 = form.cleaned_data.get("password2")
+$password = $_POST['password'];
+password := os.Getenv("X")
+password = line.split(":")[1]
+password = "".join(chars)
+password = ''.join(random.choice(c) for _ in range(8))
+password = a if b else c
+password = -1
+Password: ********
+my password manager is Bitwarden
+Use `password` to log in
+The default password is `None`.
+private_key: ed25519.Ed25519PrivateKey,
+digest = 0x13700000139 + 0.13812345678
+sha 13812345678abcdef0123456789abcdef, blob Qk9x13812345678Zm9v
+sizes 192 384 768 1536 3072
+[-12.5 +4.0614962j]
+""".strip()
+
+
+@pytest.mark.parametrize("line", NO_SECRETS.splitlines())
+def test_code_and_talk_about_secrets_are_left_alone(line):
+    assert found(line.replace("⏎", "\n")) == []
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_random_passwords_are_seldom_missed(form):
+    for alphabet in ALPHABETS.values():
+        assert share_missed(form, alphabet, draws=200) < 0.05
+
+
+def test_a_card_needs_an_issuer_or_a_word_that_says_it_is_one():
+    assert found("7111 1111 1111 1114") == []
+    assert found("my debit card, 7111 1111 1111 1114") == [("7111 1111 1111 1114", "card")]
+    assert found("order 4111111111111111, 订单号：4111111111111111") == []
+    assert found("card for the order: 4111111111111111") == [("4111111111111111", "card")]
+
+
+def test_few_random_numbers_pass_for_cards():
+    chance = random.Random(0)
+    numbers = [str(chance.randrange(10**15, 10**16)) for _ in range(2000)]
+    assert sum(bool(found(number)) for number in numbers) < 0.035 * len(numbers)

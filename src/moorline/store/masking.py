@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, cast
 
 from moorline.text.redaction import Kind, Span, find_sensitive, merged
+from moorline.text.sensitive.values import LABEL_WORDS
 from moorline.text.spelling import Respelled
 
 PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
@@ -19,7 +20,10 @@ _FRAGMENT = 7
 _SHORTEST_VALUE = 6
 _LONGEST_WORD = 11
 """Letters alone must run on for longer to be an echo, since keys contain words like "private"."""
+_SHORTEST_LABELLED = 3
 _LONGEST_LABELLED = 256
+_EVERYDAY_WORDS = LABEL_WORDS | {"postgres", "example", "username", "testing", "localhost"}
+"""Examples use them as passwords. Their echoes would be all over the code that comes with them."""
 _STRUCTURAL_KEYS = ("role", "type", "category", "status")
 _UNTELLING_KEYS = ("content", "text", "quote", *_STRUCTURAL_KEYS)
 _SHORTEST_NUMBER = 10**5
@@ -60,17 +64,18 @@ class Known:
             self._add(value, cast(Kind, name[1:].partition(":")[0]))
 
     def find(self, text: str) -> list[Span]:
+        if len(text) >= _SHORTEST_LABELLED and (kind := self._values.get(text)):
+            return [Span(0, len(text), kind)]
         if len(text) < _SHORTEST_VALUE or _is_media(text):
             return []
-        if kind := self._values.get(text):
-            return [Span(0, len(text), kind)]
         return merged([*_recognised(text), *self._echoes(text)])
 
     def _add(self, value: str, kind: Kind) -> None:
         if value in self._values:
             return
         self._values[value] = kind
-        if len(squeezed := _squeezed(Respelled(value).text)) >= _SHORTEST_VALUE:
+        squeezed = _squeezed(Respelled(value).text)
+        if len(squeezed) >= _SHORTEST_VALUE and squeezed not in _EVERYDAY_WORDS:
             size = min(len(squeezed), _FRAGMENT)
             self._sizes |= {size}
             self._squeezed.add(squeezed)
@@ -97,8 +102,10 @@ class Known:
 
         for start, end, kind in matches:
             echo = squeezed[start:end]
-            if not echo.isalpha() or len(echo) > _LONGEST_WORD or echo in self._squeezed:
-                yield Span(plain.original(place(start)), plain.original(place(end - 1) + 1), kind)
+            first, last = place(start), place(end - 1)
+            is_whole_word = echo in self._squeezed and not _is_inside_word(plain.text, first, last)
+            if is_whole_word or not echo.isalpha() or len(echo) > _LONGEST_WORD:
+                yield Span(plain.original(first), plain.original(last + 1), kind)
 
 
 def masked(data: Any, known: Known, placeholder: Placeholder) -> Any:
@@ -171,8 +178,9 @@ def _texts(data: Any) -> Iterator[str]:
             text = item if isinstance(item, str) else _digits(item)
             yield from _texts(key)
             yield from _texts(item)
-            if _SHORTEST_VALUE <= len(text) <= _LONGEST_LABELLED:
-                yield f'{key}: "{text}"'
+            if _SHORTEST_LABELLED <= len(text) <= _LONGEST_LABELLED:
+                quote = "'" if '"' in text else '"'
+                yield f"{key}: {quote}{text}{quote}"
     elif isinstance(data, list | tuple):
         yield from _texts(_end_to_end(data))
         for item in data:
@@ -184,6 +192,12 @@ def _texts(data: Any) -> Iterator[str]:
 def _recognised(text: str) -> list[Span]:
     spans = [] if _is_media(text) else find_sensitive(text)
     return [span for span in spans if not PLACEHOLDER.fullmatch(text, span.start, span.end)]
+
+
+def _is_inside_word(text: str, first: int, last: int) -> bool:
+    """As "dragon" is in "dragonfly". Only small letters count, so `myDragonPw` still holds it."""
+    continues_before = "a" <= text[first - 1 : first] <= "z" and text[first].islower()
+    return continues_before or "a" <= text[last + 1 : last + 2] <= "z"
 
 
 def _is_media(text: str) -> bool:
