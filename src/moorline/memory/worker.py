@@ -1,4 +1,8 @@
-"""Runs each session's background work from the job table, one process at a time."""
+"""Runs each session's background work from the job table, one process at a time.
+
+Owners take turns of a slice of time each. Within its slice an owner's sessions go in the order in
+which they became due, and one that is not finished goes to the back.
+"""
 
 import logging
 import threading
@@ -12,7 +16,7 @@ from moorline.errors import ModelError, MoorlineError, NotFoundError
 from moorline.live.replica import Replica
 from moorline.live.replicas import Replicas
 from moorline.memory.topics import mark_topics
-from moorline.memory.vectors import embed_batch
+from moorline.memory.vectors import Drafts, embed_batch
 from moorline.store.jobs import Job
 
 if TYPE_CHECKING:
@@ -22,7 +26,8 @@ log = logging.getLogger("moorline")
 
 _GATHER_SECONDS = 0.2
 _POLL_SECONDS = 2.0
-_SLICE_SECONDS = 2.0
+_SLICE_SECONDS = 0.5
+_CALLERS_ABOUT_SECONDS = 2.0
 _SCRUB_SECONDS = 5.0
 _LONGEST_DEFERRAL = 0.5
 _QUIET_SECONDS = 0.005
@@ -47,6 +52,9 @@ class Worker:
         self._routine = routine
         self._store = replicas.services.store
         self._adopted = False
+        self._last_round: set[str] = set()
+        self._drafts: dict[str, Drafts] = {}
+        """By session. They outlive a replica, which may be dropped between two slices."""
         self._woken = threading.Event()
         self._closing = threading.Event()
         self._foreground: set[object] = set()
@@ -79,11 +87,12 @@ class Worker:
             if (embedder := self._replicas.services.embedder) and not embedder.space.name:
                 with suppress(ModelError):  # Another embedder's vectors are pending work too.
                     embedder.space.identify()
-            for job in self._pending(_ALL):
+            self._adopt_embedder()
+            for job in self._store.jobs.pending(_ALL):
                 with suppress(NotFoundError):
                     leases = self._store.leases
                     with leases.holding(leases.take(job.session.id, "work")):
-                        self._run(job.session.id, hurried=True)
+                        self._run(job.session.id, deadline=None)
             self._store.scrub()
         finally:
             self._draining.discard(token)
@@ -91,8 +100,9 @@ class Worker:
     def catch_up(self, session: str, seconds: float) -> bool:
         """Do one session's due work in the calling thread, for about so long. True if it ended."""
         deadline = time.monotonic() + seconds
-        while (jobs := self._pending(1, session)) and jobs[0].due <= time.time():
-            if time.monotonic() > deadline or not self._try(jobs[0]):
+        self._adopt_embedder()
+        while (jobs := self._store.jobs.pending(1, session)) and jobs[0].due <= time.time():
+            if time.monotonic() > deadline or not self._try(jobs[0], deadline):
                 return False
         return True
 
@@ -112,34 +122,54 @@ class Worker:
             self._woken.clear()
             pause = _POLL_SECONDS
             try:
-                for job in self._pending(_JOBS_AT_ONCE):
-                    if job.due > time.time() or self._draining or self._closing.is_set():
-                        break
-                    if self._try(job):
-                        pause = 0
+                if self._serve_owners():
+                    pause = 0
                 if time.monotonic() > scrubbed + _SCRUB_SECONDS:
                     scrubbed = time.monotonic()
+                    self._drop_stale_drafts()
                     self._store.scrub()
             except MoorlineError as error:
                 if not self._closing.is_set():
                     log.warning("Background work will be tried again: %s", error)
 
-    def _pending(self, limit: int, session: str | None = None) -> list[Job]:
+    def _serve_owners(self) -> bool:
+        """Give each owner one slice, newcomers first. True if any work was done."""
+        self._adopt_embedder()
+        owners = sorted(self._store.jobs.owners_due(), key=self._last_round.__contains__)
+        self._last_round, worked = set(owners), False
+        for owner in owners:
+            deadline = time.monotonic() + _SLICE_SECONDS
+            for job in self._store.jobs.pending(_JOBS_AT_ONCE, owner=owner):
+                if self._draining or self._closing.is_set():
+                    return worked
+                if job.due > time.time():
+                    break
+                worked |= self._try(job, deadline)
+                if time.monotonic() > deadline:
+                    break
+        return worked
+
+    def _drop_stale_drafts(self) -> None:
+        """Their session was deleted, or another process has finished its work."""
+        for session in list(self._drafts):
+            if not self._store.jobs.pending(1, session):
+                self._drafts.pop(session, None)
+
+    def _adopt_embedder(self) -> None:
         # Opening an engine calls no embedder, so a new one is noticed after its first use.
         embedder = self._replicas.services.embedder
         if not self._adopted and (not embedder or embedder.space.name):
             self._store.jobs.adopt_embedder(self._replicas.services.vector_model)
             self._adopted = True
-        return self._store.jobs.pending(limit, session)
 
-    def _try(self, job: Job) -> bool:
+    def _try(self, job: Job, deadline: float) -> bool:
         leases = self._store.leases
         self._give_way()
         try:
             if not (holder := leases.try_take(job.session.id, "work")):
                 return False
             with leases.holding(holder):
-                self._run(job.session.id, hurried=False)
+                self._run(job.session.id, deadline)
         except NotFoundError:
             pass
         except Exception as error:
@@ -152,16 +182,17 @@ class Worker:
             self._store.jobs.settle(job, _retry_time(job), failed=True)
         return True
 
-    def _run(self, session: str, hurried: bool) -> None:
+    def _run(self, session: str, deadline: float | None) -> None:
+        """Take at least one step. With no deadline, hurry through them all."""
         from moorline.memory.update import summary_pending
 
         # Read under the lease, since another process may have just done the job.
         for job in self._store.jobs.pending(1, session):
-            replica, deadline = self._replicas.of(job.session), time.monotonic() + _SLICE_SECONDS
+            replica = self._replicas.of(job.session)
             embedder = replica.services.embedder
             try:
-                for _ in self._steps(replica, hurried):
-                    if hurried:
+                for _ in self._steps(replica, hurried=deadline is None):
+                    if deadline is None:
                         continue
                     if time.monotonic() > deadline or self._draining or self._closing.is_set():
                         return self._store.jobs.settle(job, time.time())
@@ -207,14 +238,16 @@ class Worker:
         ):
             yield
         tokens = _HURRIED_BATCH_TOKENS if hurried else _BATCH_TOKENS
-        while embedder and embed_batch(replica, embedder, tokens):
+        drafts = self._drafts.setdefault(replica.info.id, {})
+        while embedder and embed_batch(replica, embedder, tokens, drafts):
             yield
+        self._drafts.pop(replica.info.id, None)
         while mark_topics(replica, routine.drift_threshold, self._batch(hurried), is_wanted):
             yield
 
     def _batch(self, hurried: bool) -> int:
         """A step ends with the session locked, so steps are short while callers are about."""
-        about = time.monotonic() < self._foreground_ended + _SLICE_SECONDS
+        about = time.monotonic() < self._foreground_ended + _CALLERS_ABOUT_SECONDS
         return _HURRIED_MESSAGES if hurried else _FEW_MESSAGES if about else _MESSAGES
 
     def _give_way(self) -> None:

@@ -7,18 +7,19 @@ delay work but not lose it.
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, Double, bindparam, case, func, select, update
 
 from moorline.store.catalog import SessionInfo, info_from
 from moorline.store.database import Database
 from moorline.store.schema import jobs, nodes, properties, sessions
 from moorline.store.vault import Vault
 
-_REQUEST = (
-    update(jobs)
-    .where(jobs.c.session == bindparam("the_session"))
-    .values(due=bindparam("now"), requests=jobs.c.requests + 1)
+_NOW = bindparam("now", type_=Double)
+# A job that is already waiting keeps its place, or a lively session would never reach the front.
+_REQUEST_ALL = update(jobs).values(
+    due=case((jobs.c.due < _NOW, jobs.c.due), else_=_NOW), requests=jobs.c.requests + 1
 )
+_REQUEST = _REQUEST_ALL.where(jobs.c.session == bindparam("the_session"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,16 @@ class Jobs:
         self._database = database
         self._vault = vault
 
-    def pending(self, limit: int, session: str | None = None) -> list[Job]:
+    def owners_due(self) -> list[str]:
+        """Those who have a job that is due, the longest waiting first."""
+        query = select(sessions.c.owner).join(jobs).where(jobs.c.due <= time.time())
+        query = query.group_by(sessions.c.owner).order_by(func.min(jobs.c.due))
+        with self._database.read() as connection:
+            return list(connection.scalars(query))
+
+    def pending(
+        self, limit: int, session: str | None = None, owner: str | None = None
+    ) -> list[Job]:
         """Unfinished jobs, soonest first, whether or not they are due yet."""
         query = select(sessions, jobs.c.due, jobs.c.requests, jobs.c.failures).join(jobs)
         query = query.where(jobs.c.due.is_not(None)).order_by(jobs.c.due).limit(limit)
@@ -50,6 +60,8 @@ class Jobs:
             query = query.where(sessions.c.sealed.is_(None), ~sealed.exists())
         if session:
             query = query.where(jobs.c.session == session)
+        if owner:
+            query = query.where(sessions.c.owner == owner)
         with self._database.read() as connection:
             return [
                 Job(info_from(row, self._vault), row.due, row.requests, row.failures)
@@ -57,10 +69,13 @@ class Jobs:
             ]
 
     def settle(self, job: Job, due: float | None, failed: bool = False) -> None:
-        """Say when to run again, or never. A request made during the run takes precedence."""
-        unchanged = update(jobs).filter_by(session=job.session.id, requests=job.requests)
+        """Say when to run again, or never. After a request during the run, it queues afresh."""
+        its_row = update(jobs).filter_by(session=job.session.id)
+        settled = its_row.filter_by(requests=job.requests)
+        settled = settled.values(due=due, failures=failed * (job.failures + 1))
         with self._database.write() as connection:
-            connection.execute(unchanged.values(due=due, failures=failed * (job.failures + 1)))
+            if not connection.execute(settled).rowcount:
+                connection.execute(its_row.values(due=time.time()))
 
     def adopt_embedder(self, name: str) -> None:
         """Ask for work on every session if the store last ran with another embedder."""
@@ -71,4 +86,4 @@ class Jobs:
             return
         with self._database.write() as connection:
             connection.execute(self._database.upsert(properties), row)
-            connection.execute(update(jobs).values(due=time.time(), requests=jobs.c.requests + 1))
+            connection.execute(_REQUEST_ALL, {"now": time.time()})
