@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from moorline.graph.memories import memories_on
+from moorline.memory.branch import branch_at
 from moorline.memory.update import update_memories
 from moorline.text.embedding import FunctionEmbedder
 from tests.upstream import call
@@ -271,7 +271,7 @@ def test_a_branch_is_read_without_the_memories_of_its_siblings(engine):
     chat.memory.add("Holds a rail pass")
     engine.wait()
     with chat.replica.read() as replica:
-        texts = {memory.text for memory in memories_on(replica.path(forks[0].id)).values()}
+        texts = {known.claim.text for known in branch_at(replica.graph, forks[0]).standing("fact")}
     assert texts == {"I'm allergic to nuts", "I live in Oslo", "Holds a rail pass"}
 
 

@@ -92,8 +92,6 @@ class Graph:
         self.voices = array("b")
         self.materials: set[int] = set()
         self.memories: set[int] = set()
-        self.drawn: set[int] = set()
-        """The memories that were drawn from messages, and so belong to a branch."""
         self.pinned: set[int] = set()
         self.shifts: set[int] = set()
         self.chosen_shifts: set[int] = set()
@@ -105,6 +103,8 @@ class Graph:
         """Counts edits, deletions and mutes, after which nothing derived from text holds."""
         self.reshifts = 0
         """Counts changes to where topics begin."""
+        self.changes = array("q")
+        """The `seq` of each node that was put, and of both ends of each changed edge, in order."""
         self._seqs: dict[str, int] = {}
         self._sources: dict[str, int] = {}
         self.depths = array("q")
@@ -127,6 +127,7 @@ class Graph:
 
     def put(self, node: Node) -> None:
         """Add the next node, or replace an earlier one with its new state."""
+        self.changes.append(node.seq)
         if node.seq == len(self.nodes):
             self._append(node)
         else:
@@ -168,13 +169,15 @@ class Graph:
     def connect(self, edge: Edge) -> None:
         self._outgoing[edge.source][edge.key] = self._incoming[edge.target][edge.key] = edge
         self.wired.update((self._seqs[edge.source], self._seqs[edge.target]))
-        if edge.relation == "derived_from" and self[edge.target].kind == "message":
-            self.drawn.add(self._seqs[edge.source])
-        self.rewirings += 1
+        self._note_rewiring(edge)
 
     def disconnect(self, edge: Edge) -> None:
         self._outgoing[edge.source].pop(edge.key, None)
         self._incoming[edge.target].pop(edge.key, None)
+        self._note_rewiring(edge)
+
+    def _note_rewiring(self, edge: Edge) -> None:
+        self.changes.extend((self._seqs[edge.source], self._seqs[edge.target]))
         self.rewirings += 1
 
     def from_source(self, source: str) -> Node | None:
@@ -202,6 +205,13 @@ class Graph:
 
     def select(self, seqs: Iterable[int]) -> list[Node]:
         return [self.nodes[seq] for seq in sorted(seqs)]
+
+    def between(self, one: str | None, other: str | None) -> Iterator[Node]:
+        """The messages that are on the path to only one of these two."""
+        while one != other:
+            deeper = max((self[end] for end in (one, other) if end), key=self.depth)
+            yield deeper
+            one, other = deeper.parent, other if deeper.id == one else one
 
     def path(self, focus: str | None) -> Path:
         """The path that ends at a message. It costs only what differs from the last one."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from moorline.graph.graph import Graph, Path
+from moorline.graph.graph import Graph
 from moorline.graph.node import Node
 
 MemoryType: TypeAlias = Literal["task", "fact", "summary"]
@@ -68,40 +68,46 @@ def status_of(node: Node) -> Status:
     return status
 
 
-def memories_on(path: Path) -> dict[str, Memory]:
-    """The memories of one branch, found without reading those of the others."""
-    graph = path.graph
-    edges = (e for node in path.among(graph.wired) for e in graph.edges_to(node.id, "derived_from"))
-    among = graph.memories - graph.drawn | {graph[edge.source].seq for edge in edges}
-    return memories_given(graph, lambda source: source.is_material or source in path, among)
+def takes_effect(node: Node) -> bool:
+    """Whether it retires the memories that it supersedes."""
+    return status_of(node) in ("active", "ended")
 
 
-def memories_given(
-    graph: Graph, is_seen: Callable[[Node], bool], among: set[int] | None = None
-) -> dict[str, Memory]:
+def sources_of(graph: Graph, memory: Node) -> tuple[Node, ...]:
+    return tuple(graph[edge.target] for edge in graph.edges_from(memory.id, "derived_from"))
+
+
+def is_visible(memory: Node, sources: tuple[Node, ...], is_seen: Callable[[Node], bool]) -> bool:
+    return memory.sendable and all(source.sendable and is_seen(source) for source in sources)
+
+
+def successor(graph: Graph, memory: Node, is_in_sight: Callable[[Node], bool]) -> Node | None:
+    """One that is rejected or out of sight passes its place to whatever superseded it."""
+    found, waiting, met = [], [memory.id], {memory.id}
+    while waiting:
+        for edge in graph.edges_to(waiting.pop(), "supersedes"):
+            newer = graph[edge.source]
+            if is_in_sight(newer) and takes_effect(newer):
+                found.append(newer)
+            elif newer.id not in met:
+                met.add(newer.id)
+                waiting.append(newer.id)
+    return max(found, key=lambda newer: (newer.at, newer.seq)) if found else None
+
+
+def memories_given(graph: Graph, is_seen: Callable[[Node], bool]) -> dict[str, Memory]:
     """The memories whose sources are all seen and unmuted, by id, oldest first."""
-    sources: dict[str, tuple[Node, ...]] = {}
-    for node in graph.select(graph.memories if among is None else among):
-        origins = tuple(graph[edge.target] for edge in graph.edges_from(node.id, "derived_from"))
-        if node.sendable and all(origin.sendable and is_seen(origin) for origin in origins):
-            sources[node.id] = origins
+    visible: dict[str, tuple[Node, tuple[Node, ...]]] = {}
+    for node in graph.select(graph.memories):
+        if is_visible(node, sources := sources_of(graph, node), is_seen):
+            visible[node.id] = node, sources
 
-    def successor(node_id: str) -> Node | None:
-        # One that is rejected or out of sight passes its place to whatever superseded it.
-        found, waiting, met = [], [node_id], {node_id}
-        while waiting:
-            for edge in graph.edges_to(waiting.pop(), "supersedes"):
-                newer = graph[edge.source]
-                if newer.id in sources and status_of(newer) in ("active", "ended"):
-                    found.append(newer)
-                elif newer.id not in met:
-                    met.add(newer.id)
-                    waiting.append(newer.id)
-        return max(found, key=lambda newer: (newer.at, newer.seq), default=None)
+    def is_in_sight(node: Node) -> bool:
+        return node.id in visible
 
     return {
-        node_id: Memory(graph[node_id], origins, successor(node_id))
-        for node_id, origins in sources.items()
+        node.id: Memory(node, sources, successor(graph, node, is_in_sight))
+        for node, sources in visible.values()
     }
 
 

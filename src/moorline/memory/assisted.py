@@ -1,8 +1,8 @@
 """What a memory model adds to the rules. Every proposal is checked against the text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from moorline.drift.cues import VAGUE_TERMS
 from moorline.llm import Model
@@ -10,7 +10,7 @@ from moorline.memory.asking import ask, record
 from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, Finding, denies, gist, numbers
 from moorline.memory.clauses import LONGEST_FACT, Clause, is_fleeting
 from moorline.memory.facts import Turn
-from moorline.memory.ledger import Known
+from moorline.memory.known import Known
 from moorline.memory.summary import Round, entry
 from moorline.memory.task import Intent
 from moorline.text.terms import fold
@@ -22,7 +22,10 @@ _TEXT_TOKENS, _KNOWN_TOKENS, _REPLY_TOKENS = 1600, 600, 600
 _MOST_ITEMS = 8
 _READ = 4000
 
+_TOKENS_AROUND_ONE = 10
 _T = TypeVar("_T")
+Finder: TypeAlias = Callable[[frozenset[str], int], Sequence[Known]]
+"""Given some words and a count, at least that many of the memories that share most with them."""
 _STRING, _NUMBER = {"type": "string"}, {"type": "integer"}
 _TASK_MOVES = ("new_task", "task_done")
 _FACTS = (
@@ -64,7 +67,7 @@ class _Item:
     replaces: Known | None
 
 
-def propose_facts(model: Model, turns: Sequence[Turn], known: Sequence[Known]) -> Proposals:
+def propose_facts(model: Model, turns: Sequence[Turn], known: Finder) -> Proposals:
     # The model sees only the user's own words, so it cannot take facts from anything else.
     shown = [(turn, _own_words(turn)) for turn in turns if any(map(_may_matter, turn.clauses))]
     found = Proposals()
@@ -95,7 +98,7 @@ def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
         (turn, turn.text if turn.node.role == "assistant" else _own_words(turn))
         for turn in new.turns
     ]
-    for item in _items(model, _SUMMARY, "summary", shown, summary, tuple(SECTIONS)):
+    for item in _items(model, _SUMMARY, "summary", shown, lambda *_: summary, tuple(SECTIONS)):
         clause = _clause_of(item)
         if item.borne_out and item.turn.by_user:
             fitting = "asks" if item.category == "open_question" else "states"
@@ -144,13 +147,13 @@ def _items(
     instructions: str,
     known_as: str,
     shown: Sequence[tuple[Turn, str]],
-    known: Sequence[Known],
+    find: Finder,
     categories: Sequence[str],
 ) -> Iterator[_Item]:
     shown = [(turn, text) for turn, text in shown if text]
     if not shown:
         return
-    known = _most_relevant(known, " ".join(text[:1000] for _, text in shown))
+    known = _most_relevant(find, " ".join(text[:1000] for _, text in shown))
     texts = _fitted([text for _, text in shown])
     data = {
         known_as: [{"number": n, "text": old.node.content} for n, old in enumerate(known, 1)],
@@ -220,11 +223,12 @@ def _numbered(things: Sequence[_T], number: object) -> list[_T]:
     return [things[number - 1]] if isinstance(number, int) and 0 < number <= len(things) else []
 
 
-def _most_relevant(known: Sequence[Known], text: str) -> list[Known]:
+def _most_relevant(find: Finder, text: str) -> list[Known]:
     said, room, kept = gist(text), _KNOWN_TOKENS, []
-    for old in sorted(known, key=lambda k: (-len(gist(k.node.content) & said), -k.node.seq)):
-        room -= o200k(old.node.content) + 10
-        if room < 0 or not gist(old.node.content) & said:
+    known = find(said, _KNOWN_TOKENS // _TOKENS_AROUND_ONE)
+    for old in sorted(known, key=lambda k: (-len(k.words & said), -k.node.seq)):
+        room -= o200k(old.node.content) + _TOKENS_AROUND_ONE
+        if room < 0 or not old.words & said:
             break
         kept.append(old)
     return kept

@@ -14,7 +14,8 @@ from moorline.live.replica import Replica
 from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, gist
 from moorline.memory.clauses import clauses_of
 from moorline.memory.compare import Meanings, bearing
-from moorline.memory.ledger import Known, fingerprint
+from moorline.memory.known import Known
+from moorline.memory.ledger import fingerprint
 from moorline.memory.summary import SECTION_SIZES
 from moorline.text.terms import fold
 

@@ -1,45 +1,23 @@
 """Writes memories onto one branch, merging repeats and letting newer values supersede older."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 
 from moorline.graph.graph import Graph
-from moorline.graph.memories import MemoryType, memories_on
+from moorline.graph.memories import MemoryType, Status
 from moorline.graph.node import Node
 from moorline.live.editor import Editor
+from moorline.memory.branch import branch_at
 from moorline.memory.claim import Claim, is_chinese, secrets_in
 from moorline.memory.compare import RIVALS, Meanings, bearing, handles
 from moorline.memory.dating import dated
+from moorline.memory.known import Known
 
 _PER_HANDLE = 100
 _TELLING = 8
+_EDGE = 10_000
+"""Claims come from well within this many characters of a long message's ends."""
 _REPEATS_KEPT, _REPEATS_OF_ONE = 200, 5
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Known:
-    """A stored memory, and what it claims."""
-
-    node: Node
-    claim: Claim
-    sources: tuple[Node, ...]
-
-    @classmethod
-    def of(cls, node: Node, graph: Graph) -> "Known":
-        edges = graph.edges_from(node.id, "derived_from")
-        return cls(node, Claim.of(node), tuple(graph[edge.target] for edge in edges))
-
-
-def standing_at(graph: Graph, message: Node | None) -> list[Known]:
-    """What nothing has superseded as of a message, oldest first. A muted memory is not among it."""
-    memories = memories_on(graph.path(message.id if message else None))
-    return [
-        Known(memory.node, Claim.of(memory.node), memory.sources)
-        for memory in memories.values()
-        if not memory.superseded_by and memory.status != "rejected"
-    ]
 
 
 def fingerprint(editor: Editor, claim: Claim) -> str:
@@ -49,7 +27,10 @@ def fingerprint(editor: Editor, claim: Claim) -> str:
 
 
 class Ledger:
-    """The memories of one branch during an edit, from one of its messages onwards."""
+    """The memories of one branch during an edit, from one of its messages onwards.
+
+    Only the newest ledger of a session may be used.
+    """
 
     def __init__(
         self,
@@ -58,35 +39,23 @@ class Ledger:
         meanings: Meanings,
         *,
         revisited: bool = False,
-        standing: Sequence[Known] | None = None,
     ) -> None:
-        """A `revisited` message may have memories after it, on any branch below.
-
-        `standing` spares finding again what stands at the message, if nothing was written since.
-        """
+        """A `revisited` message may have memories after it, on any branch below."""
         self.editor, self._meanings = editor, meanings
         graph = editor.graph
-        standing = standing_at(graph, message) if standing is None else standing
-        self._standing = {known.node.id: known for known in standing}
-        nodes = graph.select(graph.memories)
-        self._rejected = [Claim.of(n) for n in nodes if n.metadata.get("status") == "rejected"]
+        self.branch = branch_at(graph, message)
         self._later = _drawn_below(graph, message) if revisited and message else []
-        self._by_handle: defaultdict[str, dict[str, Known]] | None = None
-        self._muted = _muted_above(graph, message)
+        self._muted = _muted_above(graph, message, self.branch.muted)
 
-    def standing(self, type: MemoryType, status: str = "active") -> list[Known]:
-        return [
-            known
-            for known in self._standing.values()
-            if (known.claim.type, known.claim.status) == (type, status)
-        ]
+    def standing(self, type: MemoryType, status: Status = "active") -> list[Known]:
+        return self.branch.standing(type, status)
 
     def newest_facts(self) -> list[Known]:
         """Newest first."""
-        return list(islice(filter(_is_active_fact, reversed(self._standing.values())), RIVALS))
+        return self.branch.newest_facts(RIVALS, ["active"])[::-1]
 
     def holds(self, known: Known) -> bool:
-        return known.node.id in self._standing
+        return self.branch.get(known.node) is not None
 
     def later(self, type: MemoryType) -> list[Known]:
         return [known for known in self._later if known.claim.type == type]
@@ -99,10 +68,11 @@ class Ledger:
         prints = self.editor.info.progress.get("rejected", ())
         if prints and fingerprint(self.editor, claim) in prints:
             return True
+        rejected = self.branch.rejected.values()
         return any(
             old.type == claim.type and bearing(claim, old, self._meanings) == "repeats"
-            for old in self._rejected
-        ) or any(old.quote and old.quote == claim.quote for old in self._rejected)
+            for old in rejected
+        ) or any(old.quote and old.quote == claim.quote for old in rejected)
 
     def write(
         self, claim: Claim, sources: Sequence[Node], supersedes: Sequence[Known] = ()
@@ -114,18 +84,18 @@ class Ledger:
             text = f"{claim.speaker}{'：' if is_chinese(text) else ': '}{text}"
         older = [known.node for known in supersedes]
         for outdated in supersedes:
-            self._retire(outdated)
+            self.branch.retire(outdated)
         node = self.editor.remember(
             text, claim.metadata, sources=sources, supersedes=[n.id for n in older]
         )
         read_repeats_again(self.editor, {outdated.seq for outdated in older})
-        known = self._standing[node.id] = Known(node, claim, tuple(sources))
-        self._index(known)
+        known = Known(node, claim, tuple(sources))
+        self.branch.add(known)
         return known
 
     def supersede(self, newer: Known, older: Known) -> None:
         self.editor.link(newer.node.id, older.node.id, "supersedes")
-        self._retire(older)
+        self.branch.retire(older)
 
     def admit(self, claim: Claim, sources: Sequence[Node]) -> None:
         """Store a fact drawn from messages, unless it is known, rejected or adds nothing."""
@@ -134,7 +104,7 @@ class Ledger:
         if self.bars(claim, sources) or self._is_drawn(claim, message):
             return
         if claim.status == "uncertain":
-            if all(known.claim.text != claim.text for known in self.standing("fact", "uncertain")):
+            if not self.branch.has_uncertain(claim.text):
                 self.write(claim, sources)
             return
         facts = self._facts_near(claim)
@@ -155,7 +125,7 @@ class Ledger:
                 relation = "replaces"
             else:
                 relation = bearing(claim, known.claim, self._meanings)
-            if relation == "repeats" and known.node.id in self._standing:
+            if relation == "repeats" and self.holds(known):
                 twin = known
             elif relation in ("replaces", "repeats"):
                 outdated.append(known)
@@ -169,26 +139,12 @@ class Ledger:
 
     def _facts_near(self, claim: Claim) -> list[Known]:
         """The standing facts that `claim` could bear on, oldest first."""
-        if self._by_handle is None:
-            self._by_handle = defaultdict(dict)
-            for known in self.standing("fact"):
-                self._index(known)
-        near = {known.node.id: known for known in self.newest_facts()}
+        graph, near = self.editor.graph, set(self.newest_facts())
         for handle in handles(claim):
-            near.update(islice(reversed(self._by_handle[handle].items()), _PER_HANDLE))
-        if replaced := self._standing.get(claim.replaces):
-            near[claim.replaces] = replaced
-        return sorted(near.values(), key=lambda known: known.node.seq)
-
-    def _index(self, known: Known) -> None:
-        if self._by_handle is not None and _is_active_fact(known):
-            for handle in handles(known.claim):
-                self._by_handle[handle][known.node.id] = known
-
-    def _retire(self, known: Known) -> None:
-        if self._standing.pop(known.node.id, None) and self._by_handle is not None:
-            for handle in handles(known.claim):
-                self._by_handle[handle].pop(known.node.id, None)
+            near.update(self.branch.facts_with(handle, _PER_HANDLE))
+        if claim.replaces in graph and (replaced := self.branch.get(graph[claim.replaces])):
+            near.add(replaced)
+        return sorted(near, key=lambda known: known.node.seq)
 
     def _is_drawn(self, claim: Claim, message: Node) -> bool:
         graph = self.editor.graph
@@ -220,7 +176,7 @@ def read_repeats_again(editor: Editor, memories: set[int]) -> None:
 
 
 def _exposes(claim: Claim, sources: Sequence[Node]) -> bool:
-    secrets = [secret for node in sources for secret in secrets_in(node.content)]
+    secrets = [secret for node in sources for secret in secrets_in(_edges(node.content))]
     for text in (claim.text, claim.quote) if secrets else ():
         for sealed in secrets_in(text):
             text = text.replace(sealed, "")
@@ -230,8 +186,8 @@ def _exposes(claim: Claim, sources: Sequence[Node]) -> bool:
     return False
 
 
-def _is_active_fact(known: Known) -> bool:
-    return (known.claim.type, known.claim.status) == ("fact", "active")
+def _edges(text: str) -> str:
+    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
 
 
 def _drawn_below(graph: Graph, message: Node) -> list[Known]:
@@ -247,13 +203,12 @@ def _drawn_below(graph: Graph, message: Node) -> list[Known]:
     return [Known.of(found[seq], graph) for seq in sorted(found)]
 
 
-def _muted_above(graph: Graph, message: Node | None) -> list[Known]:
+def _muted_above(graph: Graph, message: Node | None, muted: set[int]) -> list[Known]:
     """Facts that a mute hides for now. They must be outdated when it is lifted."""
     path = graph.path(message.id if message else None)
     return [
         known
-        for node in path.among(graph.wired)
-        if node.state == "muted"
+        for node in path.among(muted)
         for edge in graph.edges_to(node.id, "derived_from")
         if not graph[edge.source].deleted
         and (known := Known.of(graph[edge.source], graph)).claim.type == "fact"

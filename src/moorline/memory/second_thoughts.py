@@ -19,7 +19,7 @@ from moorline.memory.dating import undated
 from moorline.memory.facts import Turn
 from moorline.memory.figures import Figure, figures_in, without_figures
 from moorline.memory.grammars import changes
-from moorline.memory.ledger import Known
+from moorline.memory.known import Known
 from moorline.text.terms import terms
 from moorline.text.tokens import well_formed
 

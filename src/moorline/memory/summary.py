@@ -8,7 +8,8 @@ from moorline.memory.claim import Claim, Finding, gist, is_chinese, numbers, ove
 from moorline.memory.clauses import LONGEST_FACT
 from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
-from moorline.memory.ledger import Known, Ledger
+from moorline.memory.known import Known
+from moorline.memory.ledger import Ledger
 from moorline.memory.speech import own_sentences
 from moorline.text.terms import words
 
@@ -142,11 +143,13 @@ def _question(turn: Turn) -> Claim | None:
     return entry("open_question", best.text, best.text + ("？" if is_chinese(best.text) else "?"))
 
 
-def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
-    """Fold a round into the branch's summary. Nothing in it may repeat an `outdated` value."""
+def merge(ledger: Ledger, new: Round) -> None:
+    """Fold a round into the branch's summary. Nothing in it may repeat an outdated value."""
 
     def is_stale(claim: Claim) -> bool:
-        return any(old.gist <= claim.gist and _about_one_thing(old, claim) for old in outdated)
+        return any(
+            _about_one_thing(old, claim) for old in ledger.branch.outdated_within(claim.gist)
+        )
 
     last = new.turns[-1].node
     for known in ledger.standing("summary"):
@@ -156,7 +159,6 @@ def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
         if reason or expired or is_stale(known.claim):
             ended = Claim(type="summary", status="ended", text="No longer in the summary.")
             ledger.write(ended, [reason or last], [known])
-    facts = [*outdated, *(known.claim for known in ledger.standing("fact"))]
     room = len(new.turns) // _MESSAGES_PER_ENTRY + 1
     for category, size in SECTION_SIZES.items():
         fresh = [
@@ -165,7 +167,7 @@ def merge(ledger: Ledger, new: Round, outdated: Sequence[Claim]) -> None:
             if finding.claim.category == category
             and not _answer_to(finding.claim, finding.sources, new)
             and not is_stale(finding.claim)
-            and not any(fact.covers(finding.claim) for fact in facts)
+            and not ledger.branch.is_covered(finding.claim)
             and not ledger.bars(finding.claim, finding.sources)
         ]
         for finding in fresh[-min(size, max(room, 3)) :]:

@@ -13,7 +13,8 @@ from moorline.memory.clauses import Clause
 from moorline.memory.dating import dated
 from moorline.memory.facts import Turn
 from moorline.memory.grammars import pattern
-from moorline.memory.ledger import Known, Ledger
+from moorline.memory.known import Known
+from moorline.memory.ledger import Ledger
 from moorline.memory.requests import asks_for_work, sets_out
 from moorline.memory.second_thoughts import amended_task
 from moorline.text.terms import terms

@@ -5,22 +5,23 @@ Each batch copies out what it needs, thinks with no lock held, and writes in one
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from moorline.graph.graph import Graph
-from moorline.graph.memories import memories_on
 from moorline.graph.node import Node
-from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.llm import Model
 from moorline.memory import assisted
 from moorline.memory.asking import is_available
+from moorline.memory.branch import Branch, branch_at
 from moorline.memory.claim import UNKEYED, Claim, Finding
-from moorline.memory.compare import RIVALS, Meanings, comparable, handles
+from moorline.memory.compare import RIVALS, Meanings, comparable
 from moorline.memory.facts import Turn, facts_in, turns_of
-from moorline.memory.ledger import Known, Ledger, read_repeats_again, standing_at
+from moorline.memory.known import Known, Lookup
+from moorline.memory.ledger import Ledger, read_repeats_again
 from moorline.memory.second_thoughts import with_amendment
 from moorline.memory.standing import claims_in
 from moorline.memory.summary import Round, merge, summarise
@@ -32,16 +33,12 @@ _BATCH, _EDITS = 400, 10
 
 @dataclass(frozen=True, slots=True)
 class _Stretch:
-    """Consecutive messages of one branch, and the memories that stood before them."""
+    """Consecutive messages of one branch, and some of the memories that stood before them."""
 
     turns: list[Turn]
-    known: list[Known]
+    newest_facts: list[Known]
+    summary: list[Known]
     revisited: bool
-    version: int
-    """The session's, when it was copied out."""
-
-    def standing(self, type: str) -> list[Known]:
-        return [k for k in self.known if (k.claim.type, k.claim.status) == (type, "active")]
 
     def is_current(self, graph: Graph) -> bool:
         """Whether its messages, and those that they may lean on, still say the same."""
@@ -118,15 +115,13 @@ def _process(
         for turn in stretch.turns:
             pause()
             turn.parse()
-    readings = [_reading(stretch, model, embedder, pause) for stretch in to_read]
+    readings = [_reading(replica, stretch, model, embedder, pause) for stretch in to_read]
     rounds = [_round(stretch, model, left_open) for stretch in to_summarise]
     meanings = Meanings(embedder, _to_compare(to_read, readings) if embedder else ())
     for stretch, reading in zip(to_read, readings, strict=True):
         if any(findings for findings, _ in reading):
             # The edit cannot pause, so what it will compare is read beforehand.
-            for known in stretch.standing("fact"):
-                pause()
-                handles(known.claim)
+            _read_ahead(replica, stretch, lambda branch: branch.by_handle, pause)
     pause()
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
@@ -139,14 +134,7 @@ def _process(
             editor.note_progress(edited=[seq for seq in waiting if seq not in edited])
         editor.note_progress(**marks)
         for stretch, reading in zip(to_read, readings, strict=True):
-            unchanged = editor.info.version == stretch.version + 1 and not editor.touched
-            ledger = Ledger(
-                editor,
-                stretch.turns[0].node,
-                meanings,
-                revisited=stretch.revisited,
-                standing=stretch.known if unchanged else None,
-            )
+            ledger = Ledger(editor, stretch.turns[0].node, meanings, revisited=stretch.revisited)
             keeper = TaskKeeper(ledger, replica.services.analyse.count)
             for turn, (findings, intent) in zip(stretch.turns, reading, strict=True):
                 facts = ledger.newest_facts()
@@ -154,19 +142,48 @@ def _process(
                     ledger.admit(finding.claim, finding.sources)
                 keeper.read(turn, intent, [fact for fact in facts if not ledger.holds(fact)])
         for new in rounds:
-            last = new.turns[-1].node
-            merge(Ledger(editor, last, meanings), new, _outdated(editor, last))
+            merge(Ledger(editor, new.turns[-1].node, meanings), new)
+
+
+def _read_ahead(
+    replica: Replica,
+    stretch: _Stretch,
+    lookup_of: Callable[[Branch], Lookup],
+    pause: Callable[[], None],
+) -> None:
+    """Work out with no lock held what a lookup would otherwise work out under it."""
+    with _branch_before(replica, stretch) as branch:
+        lookup = lookup_of(branch)
+        waiting = list(lookup.waiting.values())
+    for known in waiting:
+        pause()
+        lookup.keys(known)
+
+
+@contextmanager
+def _branch_before(replica: Replica, stretch: _Stretch) -> Iterator[Branch]:
+    with replica.read():
+        yield branch_at(replica.graph, stretch.turns[0].node)
 
 
 _Reading = list[tuple[list[Finding], Intent]]
 
 
 def _reading(
-    stretch: _Stretch, model: Model | None, embedder: Embedder | None, pause: Callable[[], None]
+    replica: Replica,
+    stretch: _Stretch,
+    model: Model | None,
+    embedder: Embedder | None,
+    pause: Callable[[], None],
 ) -> _Reading:
+    def facts_sharing(words: frozenset[str], count: int) -> list[Known]:
+        _read_ahead(replica, stretch, lambda branch: branch.by_word, pause)
+        with _branch_before(replica, stretch) as branch:
+            return branch.facts_sharing(words, count)
+
     proposed = assisted.Proposals()
     if model:
-        proposed = assisted.propose_facts(model, stretch.turns, stretch.standing("fact"))
+        proposed = assisted.propose_facts(model, stretch.turns, facts_sharing)
     reading = []
     for turn, claims in zip(stretch.turns, claims_in(stretch.turns, embedder), strict=True):
         pause()
@@ -189,25 +206,17 @@ def _is_bettered(claim: Claim, offered: Sequence[Finding]) -> bool:
 def _round(stretch: _Stretch, model: Model | None, left_open: str | None) -> Round:
     new = summarise(stretch.turns, unanswered_last=stretch.turns[-1].node.id == left_open)
     if model:
-        assisted.improve_summary(model, new, stretch.standing("summary"))
+        assisted.improve_summary(model, new, stretch.summary)
     return new
 
 
 def _to_compare(stretches: Sequence[_Stretch], readings: Sequence[_Reading]) -> Iterator[Claim]:
     for stretch, reading in zip(stretches, readings, strict=True):
-        earlier = [known.claim for known in stretch.known if known.claim.type == "fact"]
+        earlier = [known.claim for known in stretch.newest_facts]
         for claim in (finding.claim for findings, _ in reading for finding in findings):
             if rivals := [old for old in earlier[-RIVALS:] if comparable(claim, old)]:
                 yield from (claim, *rivals)
             earlier.append(claim)
-
-
-def _outdated(editor: Editor, message: Node) -> list[Claim]:
-    """The facts whose values no longer hold, as of a message."""
-    facts = [m for m in memories_on(editor.graph.path(message.id)).values() if m.type == "fact"]
-    holding = {Claim.of(fact.node).gist for fact in facts if fact.standing}
-    fallen = (Claim.of(f.node) for f in facts if f.superseded_by or f.status == "rejected")
-    return [claim for claim in fallen if claim.gist not in holding]
 
 
 def _recover_repeats(replica: Replica) -> None:
@@ -252,4 +261,5 @@ def _stretch(replica: Replica, run: list[Node], revisited: bool = False) -> _Str
     graph = replica.graph
     before = list(islice(graph.path(run[0].parent).backwards(), LAPSE))[::-1]
     turns = turns_of(before + run)[len(before) :]
-    return _Stretch(turns, standing_at(graph, run[0]), revisited, replica.info.version)
+    branch = branch_at(graph, run[0])
+    return _Stretch(turns, branch.newest_facts(RIVALS), branch.standing("summary"), revisited)
