@@ -3,12 +3,14 @@
 uv run python -m benchmarks.background [waits | facts [FACTS ...]]
 """
 
+import gc
 import hashlib
 import random
 import sys
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
+from statistics import mean, median
 
 from benchmarks.tables import figure, print_table
 from moorline import Engine
@@ -46,15 +48,16 @@ def cost_of_a_turn(facts: int) -> list[str]:
         chat = engine.session("chat")
         chat.extend(m for exchange in islice(exchanges(STATEMENTS, 1), facts) for m in exchange)
         engine.wait()
-        held, spent = len(chat.memory.facts()), 0.0
+        held, spent = len(chat.memory.facts()), []
+        gc.collect()  # Or one of the turns would pay for the import.
         for exchange in islice(exchanges(STATEMENTS + REMARKS, 2), TURNS):
             chat.extend(exchange)
             began = time.process_time()
             engine.runtime.worker.catch_up(chat.id, PATIENCE)
-            spent += time.process_time() - began
-        kept = [(memory.type, memory.text, memory.standing) for memory in chat.memory.all()]
+            spent.append(1000 * (time.process_time() - began))
+        kept = [(fact.text, fact.standing) for fact in chat.memory.facts(history=True)]
     digest = hashlib.sha256(repr(kept).encode()).hexdigest()[:8]
-    return [f"{held:,}", figure(1000 * spent / TURNS), digest]
+    return [f"{held:,}", figure(median(spent)), figure(mean(spent)), digest]
 
 
 def log_text() -> str:
@@ -111,7 +114,9 @@ def main(part: str = "", *sizes: str) -> None:
         print_table(["Another owner has added", "Longest wait, s", "CPU meanwhile, s"], rows)
     if part != "waits":
         rows = {f"{size:,}": cost_of_a_turn(size) for size in map(int, sizes or FACTS)}
-        print_table(["Statements", "Facts", "CPU a turn, ms", "Digest of the memories"], rows)
+        print_table(
+            ["Statements", "Facts", "Median CPU a turn, ms", "Mean", "Digest of the facts"], rows
+        )
 
 
 if __name__ == "__main__":

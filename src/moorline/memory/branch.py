@@ -6,9 +6,10 @@ the path, and those that the graph has changed since. The caller holds the repli
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from heapq import nlargest
 from itertools import chain
-from operator import attrgetter, is_
+from operator import attrgetter
 from typing import get_args
 from weakref import WeakKeyDictionary
 
@@ -38,7 +39,7 @@ def branch_at(graph: Graph, message: Node | None) -> "Branch":
 
 
 class Branch:
-    """A memory stands if nothing has superseded it and it is not rejected. A fact has else fallen.
+    """A memory stands unless it is superseded or rejected. A fact that does not has fallen.
 
     It holds no reference to the graph, which could otherwise never be freed.
     """
@@ -149,8 +150,10 @@ class Branch:
         if not node.deleted and status_of(node) == "rejected":
             self.rejected[seq] = Claim.of(node)
         known = self._known.get(seq)
-        if known and not _are_same((known.node, *known.sources), (node, *sources)):
+        if known and known.node is not node:
             del self._known[seq]
+        elif known and known.sources != sources:
+            self._known[seq] = replace(known, sources=sources)
         if is_visible(node, sources, lambda source: source.is_material or source in path):
             self._visible.add(seq)
             if seq not in self._known:
@@ -207,7 +210,3 @@ class Branch:
         """Each with whether it stands. A plain search is quick, and is needed for few messages."""
         for seq in [seq for seq, whole in self._fact_texts.items() if text in whole]:
             yield self._standing.get(seq) or self._fallen[seq], seq in self._standing
-
-
-def _are_same(nodes: tuple[Node, ...], others: tuple[Node, ...]) -> bool:
-    return len(nodes) == len(others) and all(map(is_, nodes, others))
