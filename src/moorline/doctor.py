@@ -15,6 +15,7 @@ from moorline.store.backups import damage, existing
 from moorline.store.copying import contents
 from moorline.store.database import Database
 from moorline.store.migrations import VERSIONS, version_of
+from moorline.store.probing import try_writing
 from moorline.text.minilm import LocalEmbedder
 
 _LOW_DISK_BYTES = 100 * 2**20
@@ -71,7 +72,8 @@ def _store(database: Database) -> Iterator[Check]:
     if (version := version_of(database)) != VERSIONS[-1]:
         yield Check("store", "note", f"It has format {version}, and is upgraded when next opened.")
         return
-    with database.write() as connection:
+    try_writing(database)
+    with database.read() as connection:
         held = contents(connection)
     yield Check("store", "ok", f"{database} holds {held}, in format {version}.")
     if database.file and (free := shutil.disk_usage(database.file).free) < _LOW_DISK_BYTES:

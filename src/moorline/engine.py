@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -92,7 +93,8 @@ class Engine:
         identity = SessionInfo(
             owner=owner, user=user or "", credential=credential, name=name, **fields
         )
-        info = self._get_or_create(identity)
+        # `update` sets the knowledge bases, since it also notes whether they exist.
+        info = self._get_or_create(replace(identity, knowledge=()))
         session = Session(self.runtime, info)
         if any(getattr(info, field) != value for field, value in fields.items()):
             session.update(**fields)
@@ -120,11 +122,13 @@ class Engine:
 
     def delete(self, session: Shelf) -> None:
         """Erase a session or a knowledge base, from the store's files too."""
-        self._erase(session.info.owner, session.id)
+        self.runtime.store.delete_session(session.info)
+        self._forget(session.id)
 
     def delete_owner(self, owner: str) -> None:
         """Erase all that an owner has."""
-        self._erase(owner, None)
+        self.runtime.store.delete_owner(owner)
+        self._forget(None)
 
     def outcomes(self, *, owner: str = LOCAL_OWNER) -> list[reviews.Outcome]:
         """The means of what `Session.rate` attached, by policy."""
@@ -137,7 +141,6 @@ class Engine:
         found = catalog.find(info.name, user=info.user, credential=info.credential, kind=info.kind)
         return found or catalog.create(info)
 
-    def _erase(self, owner: str, session_id: str | None) -> None:
-        self.runtime.store.catalog(owner).delete(session_id)
+    def _forget(self, session_id: str | None) -> None:
         self.runtime.replicas.drop(session_id)
         self.runtime.scrub()

@@ -52,8 +52,7 @@ class Runtime:
         self.policy = policy
         self.retriever = retriever
         self.model = model or (self._named(settings.model) if settings.model else None)
-        self.window = self._set_window
-        """The model's, as last learnt. A preview uses it, and asks nobody."""
+        self._last_window: tuple[Model | None, Window | None] = None, None
         self._endpoint: Callable[[str], Model] | None = self._named if settings.upstream else None
         self._others: dict[str, Model] = {}
         self.store = Store(settings.db, key=settings.secret, redact=settings.redact)
@@ -102,15 +101,22 @@ class Runtime:
 
     def switch_model(self, endpoint: Callable[[str], Model], name: str | None) -> None:
         """Answer from now on at another endpoint, which makes a model from its name."""
-        self._endpoint, self._others, self.window = endpoint, {}, self._set_window
+        self._endpoint, self._others = endpoint, {}
         self.model = endpoint(name) if name else None
 
     def window_of(self, model: Model) -> Window | None:
-        """This may ask the model's endpoint. Previews then use the answering model's window."""
+        """This may ask the model's endpoint."""
         window = model.window() or self._set_window
         if model is self.model:
-            self.window = window
+            self._last_window = model, window
         return window
+
+    def preview_window(self) -> Window | None:
+        """The answering model's, as last learnt. Only a first preview may ask its endpoint."""
+        learnt_for, window = self._last_window
+        if not self.model:
+            return self._set_window
+        return window if learnt_for is self.model else self.window_of(self.model)
 
     def scrub(self) -> None:
         """Clear what was deleted out of caches and files."""

@@ -28,6 +28,7 @@ from moorline.turns.arguments import (
     question_node,
     session_fields,
 )
+from moorline.turns.knowledge import AWAITED, find_knowledge
 from moorline.turns.past import past_prompt
 from moorline.turns.placing import append, wire
 from moorline.turns.prompting import (
@@ -109,7 +110,7 @@ class Session(Shelf):
         Nothing is stored, and the answering model is not called.
         """
         runtime = self._runtime
-        model, window = runtime.model, runtime.window
+        model, window = runtime.model, runtime.preview_window()
         target = Target(model.name if model else "", window.tokens if window else None)
         with runtime.worker.giving_way():
             request = request_from(runtime, self._opened.owner, options, target)
@@ -233,8 +234,12 @@ class Session(Shelf):
     ) -> None:
         """Change the session itself. `capture` keeps each exact request, for debugging."""
         fields = session_fields(title=title, project=project, knowledge=knowledge)
+        store, names = self._runtime.store, fields.get("knowledge", ())
+        awaited = not all(find_knowledge(store, self._opened, name) for name in names)
         with self.replica.edit() as editor:
             editor.update(**fields)
+            if knowledge is not None:
+                editor.note_progress(**{AWAITED: awaited})
             if archived is False:
                 editor.wake()
             if archived:

@@ -131,10 +131,18 @@ def test_an_archived_session_is_woken_by_a_recorded_hit(open_engine, upstream):
     old, new = engine.session("old", project="p"), engine.session("new", project="p")
     old.add("user", "The warehouse alarm code is heron.")
     old.update(archived=True)
-    assert "heron" not in text(new.context("What is the warehouse alarm code?"))
-    assert old.status == "archived"
-    assert "heron" in text(new.ask("What is the warehouse alarm code?").context)
+    preview = new.context("What is the warehouse alarm code?")
+    assert "heron" in text(preview) and old.status == "archived"
+    assert new.ask("What is the warehouse alarm code?").context.messages == preview.messages
     assert old.status == "active"
+
+
+def test_a_first_preview_knows_the_models_window(answering, upstream):
+    upstream.pages["/v1/models"]["data"][0]["max_model_len"] = 2000
+    answering.extend(small_talk(60))
+    preview = answering.context("And the oven?")
+    assert answering.ask("And the oven?").context.messages == preview.messages
+    assert preview.tokens < 2000 < preview.trace.history_tokens
 
 
 def test_inside_its_own_turn_a_caller_does_not_queue(chat):

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moorline import Snippet
+from moorline import NotFoundError, Snippet
 from tests.prompts import small_talk, text
 
 CLAUSES = {
@@ -26,9 +26,21 @@ def test_a_knowledge_base_serves_many_users_with_numbered_passages(engine):
     assert any(
         item.source == "contract.md > Termination" and item.citation for item in context.trace.items
     )
-    assert "heron" not in text(
+    with pytest.raises(NotFoundError, match="no knowledge base 'legal'"):
         engine.session("chat", owner="x", knowledge="legal").context("notice?")
-    )
+
+
+def test_a_mistyped_knowledge_base_is_an_error_and_a_deleted_one_a_note(engine):
+    early = engine.session("early", knowledge="handbook")
+    handbook = engine.knowledge("handbook")
+    handbook.add_document("leave.md", "Annual leave is 25 days.")
+    assert "25 days" in text(early.context("How much annual leave?"))
+    chat = engine.session("chat", knowledge="handbok")
+    with pytest.raises(NotFoundError, match=r"'handbok'\. Did you mean 'handbook'"):
+        chat.context("How much annual leave?")
+    chat.update(knowledge="handbook")
+    engine.delete(handbook)
+    assert "does not exist" in str(chat.context("How much annual leave?").trace.notes)
 
 
 def test_adding_a_file_again_replaces_it_and_no_cached_prompt_is_stale(engine, tmp_path):

@@ -119,7 +119,7 @@ def test_a_client_that_sends_its_last_turns_extends_one_path(client, engine, nam
     assert chat.stored == text(chat).split("\n")
     assert len(engine.sessions()) == 1
     chat.session.pin(chat.node("I am allergic to peanuts."))
-    assert "peanuts" in text(chat.say("And now?"))
+    assert ("peanuts" in text(chat.say("And now?"))) == bool(name)
 
 
 def test_a_short_stock_exchange_does_not_identify_a_chat(client):
@@ -129,7 +129,7 @@ def test_a_short_stock_exchange_does_not_identify_a_chat(client):
     assert "my secret" not in text(stranger.say("What did I say?"))
 
 
-@pytest.mark.parametrize(("name", "keeps"), [("chat", 1), ("chat", 2), ("chat", 3), ("", 5)])
+@pytest.mark.parametrize(("name", "keeps"), [("chat", 1), ("chat", 2), ("chat", 3)])
 def test_with_only_new_turns_the_rest_is_supplied(client, name, keeps):
     chat = client(name=name, keeps=keeps, only_new=True)
     for said in ["yes", "yes", "one", "two", "three"]:

@@ -3,16 +3,13 @@ import json
 import pytest
 
 from moorline.graph.messages import text_of
-from moorline.histories.history import Chat, History
-from moorline.histories.side_calls import is_side_call
-from moorline.store.vault import Vault
-from tests.histories.client import assistant, user
+from tests.histories.client import Client, assistant, user
 from tests.histories.test_steering import ACTIONS
 from tests.prompts import small_talk, text
 
 
-def is_aside(messages):
-    return is_side_call(Chat(messages=messages), History(messages, Vault(None)))
+def is_aside(engine, messages):
+    return Client(engine).send(messages).session is None
 
 
 def system(text):
@@ -34,8 +31,8 @@ def system(text):
         [*small_talk(2), system("根据以上对话生成三个标签")],
     ],
 )
-def test_a_clients_chores_are_recognised(messages):
-    assert is_aside(messages)
+def test_a_clients_chores_are_recognised(engine, messages):
+    assert is_aside(engine, messages)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +47,8 @@ def test_a_clients_chores_are_recognised(messages):
         [system("Suggest follow-up questions to keep the chat going."), *small_talk(1), user("a")],
     ],
 )
-def test_real_turns_that_sound_alike_are_not(messages):
-    assert not is_aside(messages)
+def test_real_turns_that_sound_alike_are_not(engine, messages):
+    assert not is_aside(engine, messages)
 
 
 def test_a_side_call_passes_through_unrecorded(client, engine):

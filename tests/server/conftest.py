@@ -53,7 +53,7 @@ def start(tmp_path, upstream):
             http = httpx2.Client(base_url=server.url, headers=headers, timeout=30, trust_env=False)
             running = Running(engine, server, thread, http)
             cleanup.callback(running.stop)
-            http.get("/health").raise_for_status()
+            http.get("/metrics").raise_for_status()
             return running
 
         yield start

@@ -58,13 +58,35 @@ def test_owners_see_nothing_of_each_other(server, stranger):
     assert refused(response) == (404, "not_found")
 
     theirs = Canvas(stranger)
-    assert theirs.get()["project"] == "help"
+    assert (theirs.get()["project"], Canvas(stranger, user="ann").get()["project"]) == ("", "help")
     assert theirs.post("/context", text="Hi")["trace"]["budget"] == 123
     settings = ok(stranger.get("/api/settings"))
     assert (settings["editable"], settings["base_url"]) == (False, None)
     for method, path in [("PUT", "settings"), ("POST", "settings/test"), ("GET", "tokens")]:
         assert refused(stranger.request(method, f"/api/{path}", json={})) == (403, "forbidden")
     assert refused(stranger.post("/api/tokens", json={"owner": "local"})) == (403, "forbidden")
+
+
+def test_only_a_token_made_for_it_administers(server):
+    plain, admin = (bearer(token_for(server, "local", admin=flag)["token"]) for flag in (0, 1))
+    for method, path in [
+        *(("PUT", "settings"), ("POST", "settings/test")),
+        *(("GET", "tokens"), ("POST", "tokens"), ("DELETE", "tokens/0123456789ab")),
+    ]:
+        response = server.http.request(method, f"/api/{path}", json={}, headers=plain)
+        assert refused(response) == (403, "forbidden")
+    assert ok(server.http.get("/api/settings", headers=plain))["base_url"] is None
+    assert ok(server.http.post("/api/tokens", json={"owner": "bob"}, headers=admin))["token"]
+
+
+@pytest.mark.parametrize("personal", [False, True])
+def test_a_tokens_project_pools_only_one_persons_sessions(server, stranger, personal):
+    token = token_for(server, "local", project="home", personal=personal)["token"]
+    stranger.headers.update(bearer(token))
+    one, other = (Canvas(stranger, project="home") for _ in range(2))
+    one.add("I live at 12 Elm Road.")
+    prompt = other.post("/context", text="Do I live on Elm Road?")
+    assert ("12 Elm Road" in str(prompt["messages"])) == personal
 
 
 def test_a_token_is_stored_hashed_and_revoked_everywhere(start, tmp_path):

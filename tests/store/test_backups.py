@@ -8,8 +8,9 @@ import pytest
 from sqlalchemy import select
 
 from moorline.errors import ConflictError, InvalidInputError, StoreError
-from moorline.store import backups, copying
+from moorline.store import backups, copying, revocations
 from moorline.store.schema import metadata
+from moorline.store.tokens import find_token, make_token, revoke_token
 from tests.crashes import hashed
 from tests.prompts import text
 from tests.store.kept import account_of, fill
@@ -138,3 +139,17 @@ def test_a_damaged_backup_changes_nothing(chat, db, file):
         with pytest.raises(InvalidInputError, match="damaged"):
             backups.restore(file, db, replace=True)
     assert chat.nodes()[0].content == SAID
+
+
+@pytest.mark.parametrize("lost", ["nothing", "the store", "the list of revocations"])
+def test_a_restore_revives_no_revoked_token(open_engine, engine, db, tmp_path, monkeypatch, lost):
+    store = engine.runtime.store
+    (kept, _), (revoked, token), (erased, _) = (make_token(store, owner) for owner in "aab")
+    backups.backup(db, tmp_path / "backup.zip")
+    revoke_token(store, token.id), engine.delete_owner("b")
+    if lost == "the list of revocations":
+        monkeypatch.setattr(revocations, "_file", lambda: tmp_path / "on another machine")
+    into = str(tmp_path / "new.db") if lost == "the store" else db
+    assert "stay revoked: 2" in str(backups.restore(tmp_path / "backup.zip", into, replace=True))
+    store = open_engine(into).runtime.store
+    assert [bool(find_token(store, each)) for each in (kept, revoked, erased)] == [1, 0, 0]

@@ -148,6 +148,6 @@ def test_a_history_is_found_under_a_credential_that_looks_like_a_phone_number(en
     catalog = engine.runtime.store.catalog("local")
     info = catalog.create(SessionInfo(id="a1a", name="a1a", owner="local", credential=credential))
     with engine.runtime.replicas.of(info).edit() as editor:
-        node = editor.add(Node(message={"role": "user", "content": "Hi"}, at=now()))
+        node = editor.add(Node(message={"role": "user", "content": "Hi"}, at=now(), firsthand=True))
     found = catalog.holding("chain", node.chain, None, user="", credential=credential)
     assert [session.id for session in found] == [info.id]

@@ -61,7 +61,7 @@ def assemble(
 
     draft = fixed_draft()
     fixed_pieces = _in_order(draft.pieces, frame)
-    fixed = rendered(replace(base, pieces=fixed_pieces))[1]
+    fixed = rendered(replace(base, listed=fixed_pieces))[1]
     _check_window(fixed, given, fixed_pieces, request)
 
     overview = (
@@ -80,35 +80,46 @@ def assemble(
         base.reminder = base.reminder if reminded <= left else ""
         return packer.pack(draft, left - reminded * bool(base.reminder))
 
-    # Packing goes by estimates, so the result is counted, and packed tighter if it is over.
-    squeeze = 0
-    cut = pack(draft, squeeze)
-    while True:
-        layout = replace(base, pieces=_in_order(draft.pieces, frame))
-        layout.intact = _is_intact(layout, frame)
-        layout.verbatim = layout.intact and request.verbatim
-        messages, tokens = rendered(layout)
-        over = tokens - fixed - room + (0 if layout.intact else _SLACK)
-        if over <= 0 or squeeze >= room:
-            break
-        if not draft.drop_weakest(over):
-            squeeze += max(over, squeeze // 2)
-            cut = pack(draft := fixed_draft(), squeeze)
+    def fitted() -> tuple[Layout, Sequence[Piece], Cut, list[Message], int]:
+        """Packing goes by estimates, so the result is counted, and packed tighter if it is over."""
+        packed, squeeze = draft, 0
+        cut = pack(packed, squeeze)
+        while True:
+            layout = replace(base, listed=_in_order(packed.pieces, frame))
+            layout.intact = _is_intact(layout, frame)
+            layout.verbatim = layout.intact and request.verbatim
+            messages, tokens = rendered(layout)
+            over = tokens - fixed - room + (0 if layout.intact else _SLACK)
+            if over <= 0 or squeeze >= room:
+                return layout, packed.refused, cut, list(map(plain, messages)), tokens
+            if not packed.drop_weakest(over):
+                squeeze += max(over, squeeze // 2)
+                cut = pack(packed := fixed_draft(), squeeze)
 
+    history_tokens = _history_tokens(frame, base, sum(given.values()))
+    untouched = request.verbatim and not (request.mask or base.reminder)
+    if untouched and (cut := packer.cut_of_path_alone()):
+        # An agent sends its whole run at each step, and looking at every turn again would add up.
+        layout = replace(base, listed=fixed_pieces, whole_path=list(frame.path), verbatim=True)
+        messages = [*base.system, *(node.message for node in layout.whole_path)]
+        refused: Sequence[Piece] = ()
+        tokens = history_tokens
+    else:
+        layout, refused, cut, messages, tokens = fitted()
     trace = Trace(
         policy=request.policy.name,
         budget=budget,
         tokens=tokens,
         fixed=min(fixed, tokens),
         given=given,
-        history_tokens=_history_tokens(frame, base, sum(given.values())),
+        history_tokens=history_tokens,
         notes=[*notes, *packer.notes, *sources.notes],
         rewrite=sources.rewrite,
         layout=layout,
-        refused=draft.refused,
+        refused=refused,
         view=view,
     )
-    return Context([plain(message) for message in messages], trace, cut, sources.drift)
+    return Context(messages, trace, cut, sources.drift)
 
 
 def _fixed_pieces(frame: Frame, request: Request) -> list[Piece]:

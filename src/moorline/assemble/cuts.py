@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from moorline.assemble.frame import Frame
+from moorline.assemble.pieces import WHOLE
 from moorline.assemble.policy import Demand, Policy
 from moorline.assemble.window import Window
 from moorline.graph.graph import Path, Seqs
@@ -76,7 +77,7 @@ def whole(frame: Frame, policy: Policy) -> Plan:
     start = window.rounds_back(policy.window_rounds)
     cost = window.cost(start)
     covers_path = not start and len(depths) == len(history)
-    why = "the whole conversation fits" if covers_path else "in the current topic"
+    why = WHOLE if covers_path else "in the current topic"
     return Plan(window, start, Demand(cost, cost), why, start, covers_path)
 
 

@@ -7,11 +7,11 @@ from moorline.assemble.excerpts import ends
 from moorline.assemble.pieces import Piece, Span, bare
 from moorline.assemble.quotes import label_of, text_of_piece
 from moorline.assemble.render import section_of
-from moorline.assemble.turns import message_of
+from moorline.assemble.turns import measure_turn
 from moorline.assemble.wording import Wording
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
-from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
+from moorline.text.sizes import MESSAGE_OVERHEAD
 from moorline.text.tokens import Tokenizer
 
 SECTION_TOKENS = 16
@@ -147,11 +147,7 @@ class Draft:
         """Set the piece's own tokens, and return those together with its framing."""
         node = piece.node
         if piece.place == "turns":
-            message = message_of(piece, self.words, intact=True)
-            size = node.tokens if message is node.message else message_tokens(message, self.count)
-            # A name is framing, since messages that are merged share one.
-            piece.tokens = size - message_tokens({"name": message.get("name")}, self.count)
-            return size
+            return measure_turn(piece, self.words, self.count)
         text = piece.text = text_of_piece(piece, self.words)
         counted = len(node.passages) == 1 and text == node.content
         piece.tokens = node.passages[0].tokens if counted else self.count(text)

@@ -107,6 +107,20 @@ class Packer:
     def _floor(self) -> float:
         return FLOOR if self.request.policy.floor is None else self.request.policy.floor
 
+    def cut_of_path_alone(self) -> Cut | None:
+        """The cut, if the prompt is every message of the path and nothing else."""
+        frame, around = self.frame, self.view.around
+        beside = (demand.want for demand in self._beside_window.values())
+        corrections = (memory for found in around.corrections.values() for memory in found)
+        alone = (
+            self._whole
+            and self._plan.covers_path
+            and not (any(beside) or self._found or frame.system or around.linked or around.loose)
+            and all(memory.stated_in for memory in corrections)
+            and frame.path.sizes().all()
+        )
+        return Cut(0, (), self.nominal) if alone else None
+
     def pack(self, draft: Draft, budget: int) -> Cut:
         """Add up to `budget` tokens to a draft that holds the Fixed layer."""
         policy, plan, view = self.request.policy, self._plan, self.view

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Span: TypeAlias = tuple[int, int]
 Place: TypeAlias = Literal["system", "turns", "material"]
 """In the leading system message, as a message of its own, or quoted beside the question."""
+WHOLE = "the whole conversation fits"
 
 
 @dataclass(slots=True)
@@ -41,7 +42,9 @@ class Piece:
 class Layout:
     """Everything that rendering reads."""
 
-    pieces: list[Piece] = field(default_factory=list)
+    listed: list[Piece] = field(default_factory=list)
+    whole_path: Sequence[Node] = ()
+    """Every message of the path, if they all go as they came. Only the Fixed layer is `listed`."""
     system: Sequence[Message] = ()
     tools: Sequence[dict[str, Any]] = ()
     question: Node | None = None
@@ -52,10 +55,21 @@ class Layout:
     verbatim: bool = False
 
     @property
+    def pieces(self) -> list[Piece]:
+        """In the order in which they are read."""
+        if not self.whole_path:
+            return self.listed
+        fixed = {piece.node.seq: piece for piece in self.listed}
+        return [
+            fixed.get(node.seq) or Piece("window", node, "turns", WHOLE, tokens=node.tokens)
+            for node in self.whole_path
+        ]
+
+    @property
     def only_whole_turns(self) -> bool:
         """Whether nothing is quoted, excerpted or stubbed."""
         return not self.reminder and all(
-            p.place == "turns" and p.spans is None for p in self.pieces
+            p.place == "turns" and p.spans is None for p in self.listed
         )
 
 

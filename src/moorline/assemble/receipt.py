@@ -1,18 +1,26 @@
-"""A prompt as references to nodes, from which it can be rendered again."""
+"""A prompt as references to nodes, from which it can be rendered again.
 
-from collections.abc import Callable
+An agent's prompt holds all its earlier steps, so a row for each would grow with the square of the
+run. Plain turns are written as stretches of the path instead, which compress to almost nothing.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from moorline.assemble.context import Context
 from moorline.assemble.pieces import Layout, Piece
-from moorline.assemble.render import render
+from moorline.assemble.render import render, wording_of
 from moorline.assemble.trace import Trace
+from moorline.assemble.turns import measure_turn
+from moorline.graph.graph import Graph
 from moorline.graph.messages import plain
 from moorline.graph.node import Node
 from moorline.graph.times import parse_time
 from moorline.graph.visibility import View
 from moorline.store.receipts import Receipt
+from moorline.text.tokens import Tokenizer
 
 _PIECE_FIELDS = (
     *("layer", "place", "why", "spans", "session", "score"),
@@ -20,24 +28,31 @@ _PIECE_FIELDS = (
 )
 _TRACE_FIELDS = ("budget", "fixed", "given", "history_tokens", "notes")
 _LAYOUT_FIELDS = ("chinese", "intact", "verbatim")
+_SKIPPED, _FIRST_CODE = " ", ord("a")
 
 
-def receipt_of(trace: Trace) -> Receipt:
+def receipt_of(trace: Trace, graph: Graph) -> Receipt:
     layout = trace.layout
-    loose = [piece.node for piece in layout.pieces if piece.node.seq < 0]
+    loose = [piece.node for piece in layout.listed if piece.node.seq < 0]
 
     def row(piece: Piece) -> list[Any]:
         node = piece.node
         seq = node.seq if node.seq >= 0 else -1 - loose.index(node)
         return [seq, node.version, *(getattr(piece, name) for name in _PIECE_FIELDS)]
 
+    rows: list[Any] = []
+    for is_plain, group in groupby(layout.listed, _is_plain_turn):
+        pieces = list(group)
+        rows += [_stretch(pieces, graph)] if is_plain else map(row, pieces)
     record = {
-        "pieces": list(map(row, layout.pieces)),
+        "pieces": rows,
         "refused": [row(piece) for piece in trace.refused if piece.node.seq >= 0],
         "question": layout.question and layout.question.seq,
         "trace": {name: getattr(trace, name) for name in _TRACE_FIELDS},
         "layout": {name: getattr(layout, name) for name in _LAYOUT_FIELDS},
     }
+    if layout.whole_path:
+        record["edited"] = [[n.seq, n.version] for n in layout.whole_path if n.version > 1]
     attachment = {
         "system": list(layout.system),
         "tools": list(layout.tools),
@@ -47,13 +62,16 @@ def receipt_of(trace: Trace) -> Receipt:
     return Receipt(trace.policy, trace.tokens, record, attachment, trace.rewrite)
 
 
-def context_from(receipt: Receipt, fetch: Callable[[str, int, int], Node], view: View) -> Context:
+def context_from(
+    receipt: Receipt, fetch: Callable[[str, int, int], Node], view: View, count: Tokenizer
+) -> Context:
     """`fetch` gives a session's node at a version. What has since been deleted shows as such."""
-    record, attached = receipt.layout, dict(receipt.attachment)
+    record, attached, path = receipt.layout, dict(receipt.attachment), view.path
     snippets = [
         Node(kind="doc", message={"content": text}, title=title, at=parse_time(at))
         for text, title, at in attached.pop("snippets")
     ]
+    layout = Layout(**attached, **record["layout"])
 
     def piece_from(row: list[Any]) -> Piece:
         seq, version, *values = row
@@ -63,9 +81,25 @@ def context_from(receipt: Receipt, fetch: Callable[[str, int, int], Node], view:
         spans = None if piece.spans is None else tuple((start, end) for start, end in piece.spans)
         return replace(piece, spans=spans)
 
-    pieces = list(map(piece_from, record["pieces"]))
-    asked = (p.node for p in pieces if p.layer == "fixed" and p.node.seq == record["question"])
-    layout = Layout(pieces, question=next(asked, None), **attached, **record["layout"])
+    def pieces_from(stretch: dict[str, Any]) -> Iterator[Piece]:
+        for depth, code in enumerate(stretch["codes"], stretch["from"]):
+            if code != _SKIPPED:
+                why, stubbed, outdated = stretch["kinds"][ord(code) - _FIRST_CODE]
+                node = fetch("", path[depth].seq, 1)
+                piece = Piece("window", node, "turns", why, () if stubbed else None)
+                piece.outdated = outdated
+                measure_turn(piece, wording_of(layout), count)
+                yield piece
+
+    for row in record["pieces"]:
+        layout.listed += pieces_from(row) if isinstance(row, dict) else [piece_from(row)]
+    asked = (
+        p.node for p in layout.listed if p.layer == "fixed" and p.node.seq == record["question"]
+    )
+    layout.question = next(asked, None)
+    if "edited" in record:
+        versions = dict(record["edited"])
+        layout.whole_path = [fetch("", node.seq, versions.get(node.seq, 1)) for node in path]
     trace = Trace(
         policy=receipt.policy,
         tokens=receipt.tokens,
@@ -76,3 +110,21 @@ def context_from(receipt: Receipt, fetch: Callable[[str, int, int], Node], view:
         **record["trace"],
     )
     return Context([plain(message) for message in render(layout)], trace)
+
+
+def _is_plain_turn(piece: Piece) -> bool:
+    return piece.layer == "window" and not piece.spans and piece.node.version == 1
+
+
+def _stretch(pieces: Iterable[Piece], graph: Graph) -> dict[str, Any]:
+    """A character for each depth of the path, which says how that turn was sent, if it was."""
+    kinds: dict[tuple[str, bool, bool], str] = {}
+    codes = {
+        graph.depth(piece.node): kinds.setdefault(
+            (piece.why, piece.spans == (), piece.outdated), chr(_FIRST_CODE + len(kinds))
+        )
+        for piece in pieces
+    }
+    depths = range(min(codes), max(codes) + 1)
+    spelled = "".join(codes.get(depth, _SKIPPED) for depth in depths)
+    return {"from": depths.start, "kinds": list(kinds), "codes": spelled}

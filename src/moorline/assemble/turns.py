@@ -7,12 +7,20 @@ from typing import Any
 from moorline.assemble.pieces import Piece
 from moorline.assemble.quotes import text_of_piece
 from moorline.assemble.wording import Wording
-from moorline.graph.messages import RESULT_ROLES, Message, calls_of, is_empty, parts_of
+from moorline.graph.messages import (
+    RESULT_ROLES,
+    THINKING_PARTS,
+    Message,
+    calls_of,
+    is_empty,
+    parts_of,
+)
 from moorline.graph.node import Node
+from moorline.text.sizes import message_tokens
+from moorline.text.tokens import Tokenizer
 
 _ACCEPTED_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PLAIN_FIELDS = frozenset({"role", "content"})
-_THINKING_PARTS = ("thinking", "redacted_thinking")
 
 
 def deliverable(nodes: Iterable[Node]) -> Iterator[Node]:
@@ -48,6 +56,15 @@ def message_of(piece: Piece, words: Wording, intact: bool) -> Message:
     if message["role"] == "assistant" and not (intact and calls_of(message)):
         message = without_stale_reasoning(message)
     return original if message == original else message
+
+
+def measure_turn(piece: Piece, words: Wording, count: Tokenizer) -> int:
+    """Set the piece's own tokens, and return those together with its framing."""
+    node, message = piece.node, message_of(piece, words, intact=True)
+    size = node.tokens if message is node.message else message_tokens(message, count)
+    # A name is framing, since messages that are merged share one.
+    piece.tokens = size - message_tokens({"name": message.get("name")}, count)
+    return size
 
 
 def in_valid_order(messages: Iterable[Message], words: Wording) -> list[Message]:
@@ -123,7 +140,7 @@ def without_stale_reasoning(message: Message) -> Message:
     """
     message = {key: value for key, value in message.items() if key != "thinking_blocks"}
     if isinstance(parts := message["content"], list):
-        kept = [part for part in parts if part.get("type") not in _THINKING_PARTS]
+        kept = [part for part in parts if part.get("type") not in THINKING_PARTS]
         message["content"] = kept or (None if calls_of(message) else "…")
     details = message.pop("reasoning_details", None)
     if not calls_of(message):

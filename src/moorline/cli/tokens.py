@@ -34,11 +34,13 @@ def list_(as_json: Json = False, db: Db = None) -> None:
         rows = [
             [
                 *(t.id, t.owner, t.name, "" if t.budget is None else t.budget),
-                *(t.project or "", ", ".join(t.knowledge), moment(t.created)),
+                *(t.project or "", ", ".join(t.knowledge)),
+                ", ".join(flag for flag in ("personal", "admin") if getattr(t, flag)),
+                moment(t.created),
             ]
             for t in tokens
         ]
-        say_table(["Id", "Owner", "Name", ">Budget", "Project", "Knowledge", "Made"], rows)
+        say_table(["Id", "Owner", "Name", ">Budget", "Project", "Knowledge", "Kind", "Made"], rows)
     else:
         say("No tokens yet. `moorline token make OWNER` makes one.")
 
@@ -52,9 +54,15 @@ def make(
     knowledge: Annotated[
         list[str] | None, option("--knowledge", "NAME", "A base to read. May be repeated.")
     ] = None,
+    personal: Annotated[
+        bool, typer.Option("--personal", help="For one person: its project needs no end user.")
+    ] = False,
+    admin: Annotated[
+        bool, typer.Option("--admin", help="Let it manage tokens and choose the upstream.")
+    ] = False,
     db: Db = None,
 ) -> None:
-    """Print a new token. The options are its defaults on the proxy."""
+    """Print a new token. A budget, project and knowledge bases are its defaults."""
     from moorline.store.tokens import make_token
 
     with open_engine(db) as engine:
@@ -65,9 +73,13 @@ def make(
             budget=budget,
             project=project,
             knowledge=tuple(knowledge or ()),
+            personal=personal,
+            admin=admin,
         )
     say(secret)
     note(f"Its id is {token.id}. Copy the token now, since it cannot be shown again.")
+    if project and not personal:
+        note("Its project is for requests that name an end user. For one person, add --personal.")
 
 
 @commands.command()

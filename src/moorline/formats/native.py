@@ -30,7 +30,7 @@ VERSION = 1
 
 _SESSION_TEXT = ("name", "title", "user", "project")
 _SESSION_STATE = ("id", "kind", "credential", "archived", "created", "active", "head", "progress")
-_NODE_STATE = ("state", "position", "stale", "deleted", "version", "created")
+_NODE_STATE = ("state", "position", "stale", "deleted", "version", "created", "firsthand")
 
 _Id = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 _Hex = Annotated[str, Field(pattern=r"^([0-9a-f]{32})?$")]
@@ -71,6 +71,7 @@ class _Node(BaseModel):
     deleted: bool = False
     version: int = Field(1, ge=1, lt=2**31)
     created: float = 0
+    firsthand: bool = False
     digest: _Hex = ""
     chain: _Hex = ""
 

@@ -1,6 +1,6 @@
 """Memory nodes: the task, facts and summary entries share one shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -95,10 +95,12 @@ def successor(graph: Graph, memory: Node, is_in_sight: Callable[[Node], bool]) -
     return max(found, key=lambda newer: (newer.at, newer.seq)) if found else None
 
 
-def memories_given(graph: Graph, is_seen: Callable[[Node], bool]) -> dict[str, Memory]:
+def memories_given(
+    graph: Graph, is_seen: Callable[[Node], bool], among: Iterable[int] | None = None
+) -> dict[str, Memory]:
     """The memories whose sources are all seen and unmuted, by id, oldest first."""
     visible: dict[str, tuple[Node, tuple[Node, ...]]] = {}
-    for node in graph.select(graph.memories):
+    for node in graph.select(graph.memories if among is None else among):
         if is_visible(node, sources := sources_of(graph, node), is_seen):
             visible[node.id] = node, sources
 

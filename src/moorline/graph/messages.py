@@ -13,6 +13,8 @@ SYSTEM_ROLES = ("system", "developer")
 RESULT_ROLES = ("tool", "function")
 ROLES = (*SYSTEM_ROLES, "user", "assistant", *RESULT_ROLES)
 REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
+THINKING_PARTS = ("thinking", "redacted_thinking", "reasoning")
+CACHE_MARKS = ("cache_control", "prompt_cache_breakpoint")
 
 
 def checked(message: object) -> Message:
@@ -92,14 +94,29 @@ def is_empty(message: Message) -> bool:
     )
 
 
+def bare(message: Message) -> Message:
+    """Without thinking parts and cache marks, which clients add and drop from one request on."""
+    if not isinstance(parts := message.get("content"), list):
+        return message
+    kept = (part for part in parts if part.get("type") not in THINKING_PARTS)
+    unmarked = [{k: v for k, v in part.items() if k not in CACHE_MARKS} for part in kept]
+    return message | {"content": unmarked}
+
+
+def spoken_text(message: Message) -> str:
+    """The text, trimmed, without the thinking that some models put before it."""
+    text = text_of(message).strip()
+    if message.get("role") == "assistant" and text.startswith("<think>"):
+        return text.rpartition("</think>")[2].strip()
+    return text
+
+
 def essence(message: Message) -> bytes:
     """What stays the same when a client sends a message back.
 
     Clients drop reasoning, trim text, wrap it in parts and re-encode arguments.
     """
-    text = text_of(message).strip()
-    if message.get("role") == "assistant" and text.startswith("<think>"):
-        text = text.rpartition("</think>")[2].strip()
+    text = spoken_text(message)
     media = [part for part in parts_of(message) if not is_text(part)]
     calls = [_call_essence(call) for call in calls_of(message)]
     rest = json.dumps([media, calls], sort_keys=True) if media or calls else ""

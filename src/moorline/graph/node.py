@@ -84,6 +84,8 @@ class Node:
     """A keyed hash of the message as it first arrived. It outlives edits and deletion."""
     chain: bytes = field(default=b"", repr=False)
     """A keyed hash of the digests from the root to here."""
+    firsthand: bool = field(default=False, repr=False)
+    """A proxy request asked it, or a model wrote it here. It is not history that was supplied."""
     cut: Cut | None = field(default=None, repr=False)
     locked: bool = field(default=False, repr=False)
     """It shows placeholders, because the key to its sealed values is missing."""

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from moorline.graph.messages import Message
+from moorline.graph.messages import CACHE_MARKS, Message
 from moorline.histories.history import is_system
-
-_MARKS = ("cache_control", "prompt_cache_breakpoint")
 
 
 def drop_old_marks(assembled: list[Message], sent: list[Message]) -> None:
@@ -22,4 +20,4 @@ def _marks(messages: list[Message]) -> Iterator[tuple[dict[str, Any], str]]:
         content = message.get("content")
         holders = [message, *content] if isinstance(content, list) else [message]
         if not is_system(message):
-            yield from ((each, name) for each in holders for name in _MARKS if name in each)
+            yield from ((each, name) for each in holders for name in CACHE_MARKS if name in each)

@@ -1,99 +1,190 @@
-"""Side calls paste the chat into one text, which may hold what was deleted, muted or edited.
+"""Clients paste the chat into one text, which may hold what was deleted, muted or edited.
 
-Of a deleted message only a hash is left. So the text is cut wherever a pasted message might begin
-or end, and each stretch is hashed.
+Of a deleted message only hashes are left. So the text is cut wherever a pasted message might begin
+or end and each stretch is hashed, and a shortened copy is found by the hashes of its ends.
 """
 
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from moorline.assemble.wording import ENGLISH
 from moorline.graph.messages import Message
-from moorline.histories.history import Chat, digest_of
-from moorline.histories.steering import is_altered
+from moorline.histories.history import Chat, readable_text
+from moorline.store.catalog import label
+from moorline.store.digests import digest_of
 from moorline.store.store import Store
+from moorline.store.withheld import Withheld
+from moorline.text.ends import SHORTEST, SPEAKER_LABEL, Copy, Letters
 
-_SPEAKER = "user|human|query|message|assistant|ai|bot|model|response|system|tool|用户|助手"
-_SEAM = re.compile(
-    rf"^[^\w\n]{{0,4}}(?:{_SPEAKER})\*{{0,2}}[:：]\*{{0,2}}"
-    rf"|</?(?:{_SPEAKER}|chat_history|conversation)\b[^<>\n]{{0,60}}>",
-    re.IGNORECASE | re.MULTILINE,
-)
+_Span: TypeAlias = tuple[int, int]
+
 _LINE = re.compile(r"^(?:[^:：\n]{1,200}[:：])?(.*)", re.MULTILINE)
 _BREAK = re.compile(r"\n+")
 _JSON_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"?')
+_JSON_CONTENT = re.compile(r'"(?:content|text)":\s*(?=")')
+_BEFORE_A_QUOTE = re.compile(r'[:：\n"“「>]')
 _FENCES = ('"""', "```", '"')
 _ROLES = ("user", "assistant", "tool")
-# How many seams a message may itself hold, and how many lines an instruction beside it may take.
-_INNER_SEAMS, _INSTRUCTION_LINES = 8, 24
+# How many labels a message may itself hold, and how many lines an instruction beside it may take.
+_INNER_LABELS, _INSTRUCTION_LINES = 8, 24
+_TELLING_BYTES = 2 * SHORTEST
 
 
-def without_pasted(store: Store, chat: Chat, messages: list[Message]) -> list[Message]:
-    """With `[deleted]` for each whole copy. It is the same list if there is none."""
-    if not (digests := _altered_digests(store, chat)):
-        return messages
+class Pastes:
+    """Finds a caller's stored messages inside other texts.
 
-    def is_withheld(text: str) -> bool:
-        copies = ({"role": role, "content": text} for role in _ROLES)
-        return any(digest_of(copy, store.vault) in digests for copy in copies)
+    A request that names no session may be about any of the caller's.
+    """
 
-    def cleaned(holder: Any, key: str) -> Any:
-        value = holder.get(key) if isinstance(holder, dict) else None
-        if isinstance(value, list):
-            return holder | {key: [cleaned(part, "text") for part in value]}
-        return holder | {key: _blanked(value, is_withheld)} if isinstance(value, str) else holder
+    def __init__(self, store: Store, chat: Chat) -> None:
+        self._vault = store.vault
+        self._name = label(chat.name, store.vault)
+        catalog = store.catalog(chat.owner)
+        self._withheld = catalog.withheld(user=chat.user, credential=chat.credential)
 
-    result = [cleaned(message, "content") for message in messages]
-    return messages if result == messages else result
+    def is_paste(self, message: Message, *, alone: bool = False) -> bool:
+        """Whether a message quotes stored turns under their speakers' labels.
 
+        One that comes `alone` may also quote a withheld turn after an instruction.
+        """
+        text = readable_text(message)
+        quoted = self._digests(text, _labelled(text))
+        starts = [start for spans in quoted.values() for start, _ in spans]
+        if alone:
+            starts += (mark.end() for mark in _BEFORE_A_QUOTE.finditer(text))
+        if not starts:
+            return False
+        stored = self._withheld.still_sent(quoted) if alone else set()
+        if self._any_withheld:
+            stored |= {row.digest for row in self._withheld.having("digest", quoted, self._name)}
+        if len({span for digest in stored for span in quoted[digest]}) > 1:
+            return True
+        copies = (
+            self._openings(Letters(text, self._vault.digest), starts) if self._any_withheld else ()
+        )
+        return any(copy.matched >= _TELLING_BYTES and copy.stops for copy, _ in copies)
 
-def _altered_digests(store: Store, chat: Chat) -> set[bytes]:
-    """A side call that names no session may be about any of the caller's."""
+    def cleaned(self, message: Message) -> Message:
+        """With `[deleted]` for each copy of a withheld message. The same object if it has none."""
 
-    def is_edited(session: str, seq: int) -> bool:
-        with store.reading(session) as records:
-            return bool((node := records.node(seq)) and is_altered(node, store.vault))
+        def clean(holder: Any, key: str) -> Any:
+            value = holder.get(key) if isinstance(holder, dict) else None
+            if isinstance(value, list):
+                return holder | {key: [clean(part, "text") for part in value]}
+            return holder | {key: self._blanked(value)} if isinstance(value, str) else holder
 
-    catalog = store.catalog(chat.owner)
-    rows = catalog.changed_messages(chat.name, user=chat.user, credential=chat.credential)
-    return {digest for session, seq, digest, gone in rows if gone or is_edited(session, seq)}
+        result: Message = clean(message, "content") if self._any_withheld else message
+        return message if result == message else result
 
+    @cached_property
+    def _any_withheld(self) -> bool:
+        return self._withheld.exist()
 
-def _blanked(text: str, is_withheld: Callable[[str], bool]) -> str:
-    found = []
-    for start, end in _stretches(text):
-        stretch = text[start:end].strip()
-        fenced = (stretch[len(f) : -len(f)] for f in _FENCES if stretch.startswith(f))
-        if copy := next(filter(is_withheld, filter(None, (stretch, *fenced))), None):
-            found.append((at := text.index(copy, start), at + len(copy)))
-    for string in _JSON_STRING.finditer(text):
+    def _blanked(self, text: str) -> str:
+        contents = {field.end() for field in _JSON_CONTENT.finditer(text)}
+        text = _JSON_STRING.sub(lambda s: self._blanked_string(s, s.start() in contents), text)
+        stretches = self._digests(text, _stretches(text))
+        rows = self._withheld.having("digest", stretches, self._name)
+        whole = [
+            span for row in self._withheld.without_common(rows) for span in stretches[row.digest]
+        ]
+        parts = list(self._shortened(text))
+        if parts:
+            # A whole message is known exactly, whether it is withheld or only begins alike.
+            exact = [span for d in self._withheld.still_sent(stretches) for span in stretches[d]]
+            parts = [
+                p
+                for p in parts
+                if not any(a <= p[0] < b or a < p[1] <= b for a, b in whole + exact)
+            ]
+        return _replaced(text, whole + parts)
+
+    def _blanked_string(self, string: re.Match[str], is_content: bool) -> str:
+        """Escapes hide a copy, and no copy runs on past the string that holds its message."""
         with suppress(ValueError):
-            if string[1] and is_withheld(json.loads(string[0])):
-                found.append(string.span(1))
+            if (is_content or "\\" in string[1]) and (
+                new := self._blanked(old := json.loads(string[0]))
+            ) != old:
+                return json.dumps(new, ensure_ascii=string[0].isascii())
+        return string[0]
+
+    def _shortened(self, text: str) -> Iterator[_Span]:
+        letters = Letters(text, self._vault.digest)
+        copies = [*self._openings(letters), *self._closings(letters)]
+        secret = {row.digest for row in self._withheld.without_common([row for _, row in copies])}
+        for copy, row in copies:
+            signs = copy.stops, copy.matched >= _TELLING_BYTES
+            # Whole sessions are deleted in such numbers that one sign alone is often chance.
+            if row.digest in secret and (all if row.reason == "session deleted" else any)(signs):
+                copied = text[copy.start : copy.end]
+                yield copy.end - len(copied.lstrip()), copy.start + len(copied.rstrip())
+
+    def _openings(
+        self, letters: Letters, starts: list[int] | None = None
+    ) -> Iterator[tuple[Copy, Withheld]]:
+        places = letters.openings(starts)
+        for row in self._withheld.having("opening", places, self._name):
+            if ends := row.ends:
+                yield from ((letters.copy_from(at, ends), row) for at in places[ends.openings[0]])
+
+    def _closings(self, letters: Letters) -> Iterator[tuple[Copy, Withheld]]:
+        places = letters.closings()
+        for row in self._withheld.having("closing", places, self._name):
+            if ends := row.ends:
+                yield from ((letters.copy_until(at, ends), row) for at in places[ends.closings[0]])
+
+    def _digests(self, text: str, stretches: Iterable[_Span]) -> dict[bytes, set[_Span]]:
+        """The digest that each stretch would have as a message, in any role."""
+        found: dict[bytes, set[_Span]] = {}
+        for start, end in set(stretches):
+            stretch = text[start:end].strip()
+            fenced = (stretch[len(f) : -len(f)] for f in _FENCES if stretch.startswith(f))
+            for copy in filter(None, (stretch, *fenced)):
+                span = (at := text.index(copy, start), at + len(copy))
+                for role in _ROLES:
+                    digest = digest_of({"role": role, "content": copy}, self._vault)
+                    found.setdefault(digest, set()).add(span)
+        return found
+
+
+def _replaced(text: str, spans: list[_Span]) -> str:
     pieces: list[str] = []
     done = 0
-    for start, end in sorted(found):
+    for start, end in sorted(spans):
         if start >= done:
             pieces += text[done:start], ENGLISH.deleted
         done = max(done, end)
     return "".join(pieces) + text[done:]
 
 
-def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    seams = list(_SEAM.finditer(text))
-    starts, ends = [0, *(s.end() for s in seams)], [*(s.start() for s in seams), len(text)]
-    for number, start in enumerate(starts):
-        yield from ((start, end) for end in ends[number : number + 1 + _INNER_SEAMS])
+def _labelled(text: str) -> Iterator[_Span]:
+    """What follows each speaker's label: up to another, up to an instruction, or in JSON."""
+    labels = list(SPEAKER_LABEL.finditer(text))
+    starts, ends = [each.end() for each in labels], [*(each.start() for each in labels), len(text)]
+    for number, start in enumerate(starts, 1):
+        yield from ((start, end) for end in ends[number : number + 1 + _INNER_LABELS])
+    for end in deque(_BREAK.finditer(text, starts[-1]), _INSTRUCTION_LINES) if starts else ():
+        yield from ((start, end.start()) for start in starts[-1 - _INNER_LABELS :])
+    for field in _JSON_CONTENT.finditer(text):
+        if string := _JSON_STRING.match(text, field.end()):
+            yield string.span(1)
+
+
+def _stretches(text: str) -> Iterator[_Span]:
+    yield from _labelled(text)
+    yield from (string.span(1) for string in _JSON_STRING.finditer(text))
     # A line, with or without a speaker's name before it.
     for line in _LINE.finditer(text):
-        yield from {line.span(), line.span(1)}
-    # All that follows an instruction, and a last message up to one.
+        yield from (line.span(), line.span(1))
+    # All that follows an instruction, and all that comes before a label or an instruction.
     for line in islice(_LINE.finditer(text), _INSTRUCTION_LINES):
-        yield from ((start, len(text)) for start in {line.start(), line.start(1)})
-    for end in deque(_BREAK.finditer(text, starts[-1]), _INSTRUCTION_LINES):
-        yield from ((start, end.start()) for start in starts[-1 - _INNER_SEAMS :])
+        yield from ((line.start(), len(text)), (line.start(1), len(text)))
+    labels = islice(SPEAKER_LABEL.finditer(text), 1 + _INNER_LABELS)
+    for end in (*labels, *deque(_BREAK.finditer(text), _INSTRUCTION_LINES)):
+        yield 0, end.start()

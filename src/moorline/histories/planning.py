@@ -52,7 +52,7 @@ def plan_for(
     with replica.lock:
         path, info = replica.graph.path(nodes[-1].id), replica.info
         stored = int(path.sizes().sum())
-        left_out = not chat.only_new and any(
+        left_out = not chat.wants_history and any(
             node.role in ("user", "assistant") for node in path.until(path.graph.depth(nodes[0]))
         )
         has_more = bool(info.project or info.knowledge or replica.graph.materials)
@@ -60,10 +60,12 @@ def plan_for(
     budget = runtime.settings.budget if chat.budget is None else chat.budget
     plan = Plan(runtime.policy, budget, target, given + sent)
     is_agent = bool(chat.tools) and budget is None
-    if is_agent or (stored > sent and not (chat.only_new or left_out)):
+    if is_agent or (stored > sent and not (chat.wants_history or left_out)):
         with runtime.store.reading("") as records:
             scale = max(calibration.scale(records, chat.owner, target.name), 1)
-        sizes = _Sizes(given * scale, (stored if chat.only_new else sent) * scale, stored * scale)
+        sizes = _Sizes(
+            given * scale, (stored if chat.wants_history else sent) * scale, stored * scale
+        )
         plan = _for_agent(plan, sizes) if is_agent else _for_chat(plan, sizes, runtime)
     if left_out:
         # The client chose what to leave out. Only where the prompt changes anyway may it return.

@@ -2,12 +2,14 @@
 
 import secrets
 import string
+from collections.abc import Mapping
 from dataclasses import replace
 
 from moorline.graph.node import ROOT, Node
 from moorline.histories.history import Chat, History
-from moorline.histories.locating import UNANSWERED, Place
+from moorline.histories.locating import MIXED, NAMED, UNANSWERED, Place
 from moorline.histories.matching import descend
+from moorline.histories.sharing import project_to_join
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.runtime import Runtime
@@ -21,17 +23,19 @@ class TakenError(Exception):
 
 
 def record(
-    runtime: Runtime, chat: Chat, history: History, place: Place
+    runtime: Runtime, chat: Chat, history: History, place: Place, stand_ins: Mapping[int, Node]
 ) -> tuple[Replica, list[Node]]:
     """The session, and a node for each turn."""
-    fresh = [_node(runtime, history, at, place) for at in range(len(place.known), len(history))]
-    fields = session_fields(title=None, project=chat.project, knowledge=chat.knowledge)
+    unknown = range(len(place.known), len(history))
+    fresh = [_node(runtime, history, at, stand_ins.get(at)) for at in unknown]
+    fields = session_fields(title=None, project=project_to_join(chat), knowledge=chat.knowledge)
     replica = place.replica or runtime.replicas.of(_new_session(runtime, chat))
     with replica.edit() as editor:
         stored = list(place.known)
         if stored or not place.after:  # An identical request may have just stored more.
             stored = descend(editor.graph, stored, history)
         _claim(editor, place, stored, complete=len(stored) == len(history))
+        _note_whose(editor, chat, place)
         parent = stored[-1].id if stored else place.after or ROOT
         stored += append(editor, fresh[len(stored) - len(place.known) :], parent)
         editor.update(**fields, head=stored[-1].id)
@@ -48,13 +52,25 @@ def _claim(editor: Editor, place: Place, stored: list[Node], complete: bool) -> 
         editor.note_progress(**{UNANSWERED: None})
 
 
-def _node(runtime: Runtime, history: History, at: int, place: Place) -> Node:
-    twin = place.twins.get(at)
+def _note_whose(editor: Editor, chat: Chat, place: Place) -> None:
+    if not chat.name and editor.info.progress.get(NAMED):
+        raise TakenError
+    if chat.name == editor.info.id:
+        editor.note_progress(**{NAMED: True})
+    elif place.guessed and not chat.is_one_person:
+        editor.note_progress(**{MIXED: True})
+
+
+def _node(runtime: Runtime, history: History, at: int, stand_in: Node | None) -> Node:
     node = replace(
-        message_node(twin.message if twin else history.turns[at]), digest=history.digests[at]
+        message_node(stand_in.message if stand_in else history.turns[at]),
+        digest=history.digests[at],
+        firsthand=at == len(history) - 1 >= history.past,
     )
-    if twin:
-        node = replace(node, deleted=twin.deleted, state=twin.state, version=twin.version)
+    if stand_in:
+        node = replace(
+            node, deleted=stand_in.deleted, state=stand_in.state, version=stand_in.version
+        )
     return node if node.deleted else runtime.services.analyse(node)
 
 

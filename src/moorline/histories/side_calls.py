@@ -2,8 +2,8 @@
 
 import re
 
-from moorline.graph.messages import Message, text_of
-from moorline.histories.history import Chat, History
+from moorline.histories.history import Chat, History, readable_text
+from moorline.histories.pasted import Pastes
 
 _OPENING = 400
 _LONGEST_INSTRUCTION = 2000
@@ -32,29 +32,23 @@ _OPEN_WEBUI = (
 )
 
 
-def is_side_call(chat: Chat, history: History) -> bool:
+def is_side_call(chat: Chat, history: History, pastes: Pastes) -> bool:
     """Mistaking a real turn costs little: it is stored when the next request repeats it."""
     if chat.aside:
         return True
     # A client that sends only new turns never repeats one, so a mistake would lose it.
     if chat.tools or chat.only_new:
         return False
-    last = _text(history.messages[-1])
+    last = readable_text(history.messages[-1])
     if len(history) > 1:
         # A long message, or a system prompt, may ask for such things beside its real business.
         return len(last) <= _OPENING and bool(_CHORE.search(last.partition("\n")[0]))
     if last.startswith("### Task:") and "<chat_history>" in last:
         return True
-    system = "\n".join(map(_text, history.system))
+    system = "\n".join(map(readable_text, history.system))
     return (
         any(text.startswith(_OPEN_WEBUI) for text in (last, system))
         or bool(_CHORE.search(last[:_OPENING]))
         or (len(system) <= _LONGEST_INSTRUCTION and bool(_CHORE.search(system[:_OPENING])))
+        or pastes.is_paste(history.turns[0], alone=True)
     )
-
-
-def _text(message: Message) -> str:
-    try:
-        return text_of(message).strip()
-    except (AttributeError, TypeError):
-        return ""

@@ -1,19 +1,46 @@
 """The client's own messages, with what was deleted, muted or edited on the canvas replaced."""
 
+from collections.abc import Mapping
+
 from moorline.assemble.turns import without_stale_reasoning
 from moorline.assemble.wording import ENGLISH
 from moorline.graph.messages import Message, calls_of
 from moorline.graph.node import Node
-from moorline.histories.history import History, is_system
+from moorline.graph.times import now
+from moorline.histories.history import Chat, History, is_system
 from moorline.histories.locating import Place
-from moorline.histories.steering import is_altered
-from moorline.store.vault import Vault
+from moorline.histories.pasted import Pastes
+from moorline.histories.steering import altered_here, withheld_elsewhere
+from moorline.store.digests import is_altered
+from moorline.store.store import Store
 
 
-def withheld(history: History, place: Place, vault: Vault) -> list[Message]:
-    """Each message keeps its place, so whatever order the upstream took, it still takes."""
-    altered = {at: node for at, node in enumerate(place.known) if is_altered(node, vault)}
-    altered |= place.twins
+def stand_ins(
+    store: Store, chat: Chat, history: History, place: Place, pastes: Pastes
+) -> dict[int, Node]:
+    """What takes the place of turns that are not stored yet, but hold withheld text."""
+    start, found = len(place.known), dict[int, Node]()
+    for at in range(start, len(history)):
+        turn = history.turns[at]
+        is_paste = history.roles[at] == "user" and pastes.is_paste(turn)
+        if is_paste and (cleaned := pastes.cleaned(turn)) is not turn:
+            # Stored as an edit of what was sent, so that it is cleaned when it is sent again.
+            found[at] = Node(message=cleaned, at=now(), version=2, digest=history.digests[at])
+    if start < history.past:
+        withheld = store.catalog(chat.owner).withheld(user=chat.user, credential=chat.credential)
+        found |= withheld_elsewhere(withheld, history, start)
+        if place.replica:
+            with place.replica.lock:
+                found |= altered_here(place.replica.graph, history, start)
+    return found
+
+
+def withheld(history: History, nodes: Mapping[int, Node]) -> list[Message]:
+    """Each message keeps its place, so whatever order the upstream took, it still takes.
+
+    `nodes` are the stored turns and the stand-ins, by their place in the history.
+    """
+    altered = {at: node for at, node in nodes.items() if is_altered(node, history.vault)}
     if not altered:
         return history.messages
     turns = [

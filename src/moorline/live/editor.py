@@ -8,21 +8,15 @@ from typing import Any
 
 from moorline.errors import ConflictError, InvalidInputError, StoreError
 from moorline.graph.graph import Graph
-from moorline.graph.messages import SYSTEM_ROLES, Message, essence
+from moorline.graph.messages import SYSTEM_ROLES
 from moorline.graph.node import LINKS, Edge, Node, Relation, Shift
 from moorline.graph.times import now
 from moorline.live.analysis import Analyser
-from moorline.store import erasures, jobs, receipts
+from moorline.store import erasures, jobs, receipts, withheld
 from moorline.store.catalog import Catalog, SessionInfo
+from moorline.store.digests import digest_of, is_altered
 from moorline.store.records import Records
 from moorline.store.schema import outcomes, revisions, vectors
-from moorline.store.vault import Vault
-
-
-def identify(message: Message, chain: bytes, vault: Vault) -> tuple[bytes, bytes]:
-    """A message's digest, and the chain that it extends. A system prompt leaves the chain as is."""
-    digest = vault.digest(essence(message))
-    return digest, chain if message.get("role") in SYSTEM_ROLES else vault.digest(chain + digest)
 
 
 class Editor:
@@ -38,6 +32,8 @@ class Editor:
         self.wants_work = False
         self._analyse = analyse
         self._marked: set[int] = set()
+        self._steered: dict[int, Node] = {}
+        """Messages whose text or state this edit changes, as they were before it."""
         self._edges: dict[tuple[str, str, Relation], tuple[Edge, bool]] = {}
 
     @property
@@ -66,7 +62,10 @@ class Editor:
             fields |= self._arrival(node, moment)
         if not node.tokens and not node.deleted:
             node = self._analyse(node)
-        return self._write(replace(node, seq=len(self.graph.nodes), **fields))
+        node = replace(node, seq=len(self.graph.nodes), **fields)
+        if node.version > 1 or not node.sendable:
+            self._steer(node)
+        return self._write(node)
 
     def remember(
         self,
@@ -103,10 +102,13 @@ class Editor:
             self._erase(self._drawn_from([old]))
             self._read_again([old])
         self.records.erase([old.seq], vectors)
+        self._steer(old)
         return self._write(new)
 
     def mark(self, node_id: str, **marks: Any) -> Node:
         """Change a node's state, position, shift, cut or staleness."""
+        if "state" in marks:
+            self._steer(self.graph[node_id])
         node = replace(self.graph[node_id], **marks, updated=time.time())
         self.graph.put(node)
         self._marked.add(node.seq)
@@ -142,6 +144,7 @@ class Editor:
         records.save_nodes(select(self.written), self._analyse.name, version)
         records.save_states(select(self._marked - self.written), version)
         records.save_edges(self._edges.values(), version)
+        self._save_withheld()
         if self.info != self._stored_info:
             records.save_info(self._stored_info, self.info)
         if self.wants_work:
@@ -152,8 +155,11 @@ class Editor:
         parent = self.graph[node.parent] if node.parent else None
         if parent and parent.kind != "message":
             raise InvalidInputError(f"a message's parent must be a message, not a {parent.kind}")
-        digest, chain = identify(node.message, parent.chain if parent else b"", self.records.vault)
-        fields: dict[str, Any] = {"digest": node.digest or digest, "chain": node.chain or chain}
+        vault, chain = self.records.vault, parent.chain if parent else b""
+        digest = node.digest or digest_of(node.message, vault)
+        chain = node.chain or (chain if node.role in SYSTEM_ROLES else vault.digest(chain + digest))
+        fields: dict[str, Any] = {"digest": digest, "chain": chain}
+        fields["firsthand"] = node.firsthand or bool(node.cut)
         wish = self.info.next_topic
         if wish and wish.after == node.parent:
             if node.role == "user" and not node.shift:
@@ -167,6 +173,22 @@ class Editor:
         self.written.add(node.seq)
         self.wants_work |= node.kind != "memory" or "quote" not in node.metadata
         return node
+
+    def _steer(self, node: Node) -> None:
+        if node.kind == "message" and node.role not in SYSTEM_ROLES:
+            self._steered.setdefault(node.seq, node)
+
+    def _save_withheld(self) -> None:
+        records, rows, released = self.records, [], []
+        for seq, before in self._steered.items():
+            if is_altered(node := self.graph.nodes[seq], records.vault):
+                follows = self.graph[node.parent].digest if node.parent else b""
+                reason: withheld.Reason = "deleted" if node.deleted else "changed"
+                rows.append(withheld.row_of(before, follows, reason, records.vault))
+            else:
+                released.append(seq)
+        withheld.save(records.connection, records.database, records.session, rows)
+        withheld.release(records.connection, records.session, released)
 
     def _drawn_from(self, sources: Iterable[Node]) -> list[Node]:
         edges = (edge for node in sources for edge in self.graph.edges_to(node.id, "derived_from"))
@@ -187,6 +209,7 @@ class Editor:
         for node in {node.id: graph[node.id] for node in nodes}.values():
             for edge in graph.edges_from(node.id, *LINKS) + graph.edges_to(node.id, *LINKS):
                 self.unlink(edge)
+            self._steer(node)
             self._write(_tombstone(node))
         witnesses = [e.target for node in drawn for e in graph.edges_from(node.id, "derived_from")]
         # A memory that had other sources may still be borne out by them.
@@ -199,6 +222,7 @@ def _tombstone(node: Node) -> Node:
     return Node(
         **{name: getattr(node, name) for name in kept},
         message={"role": node.role} if node.kind == "message" else {},
+        firsthand=node.firsthand,
         deleted=True,
         version=node.version + 1,
         updated=time.time(),

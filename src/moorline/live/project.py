@@ -40,12 +40,11 @@ class _Arrivals:
 
 
 class _Paths(NamedTuple):
-    """The members' paths end to end. `threads` points into `sessions` and `active`."""
+    """The members' paths end to end. `threads` points into `sessions`."""
 
     slots: Seqs
     threads: Seqs
     sessions: NDArray[np.str_]
-    active: NDArray[np.float64]
 
 
 class Project:
@@ -109,8 +108,8 @@ class Project:
                 attach(self.index, slot, blob)
         self.members = {key: self.members[key] for key in versions if key in self.members}
 
-    def scope(self, asker: str, active_since: float) -> Scope:
-        """The current paths of the other sessions. One that was put away counts as never active."""
+    def scope(self, asker: str) -> Scope:
+        """The current paths of the other sessions."""
         if not self._paths:
             members = self.members.values()
             lengths = [len(member.on_path) for member in members]
@@ -118,10 +117,9 @@ class Project:
                 np.concatenate([np.empty(0, np.int64), *(member.on_path for member in members)]),
                 np.repeat(np.arange(len(members)), lengths or 0),
                 np.array(list(self.members), np.str_),
-                np.array([-np.inf if m.info.archived else m.info.active for m in members]),
             )
-        slots, threads, sessions, active = self._paths
-        admitted = ((active >= active_since) & (sessions != asker))[threads]
+        slots, threads, sessions = self._paths
+        admitted = (sessions != asker)[threads]
         return Scope(self.index, slots[admitted], threads[admitted])
 
     def _follow(self, replica: Replica, arrivals: _Arrivals) -> None:

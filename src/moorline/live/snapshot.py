@@ -1,6 +1,5 @@
 """What one assembly may draw on: a session, its knowledge bases and its project."""
 
-import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -47,8 +46,6 @@ class Snapshot:
     policy: Policy
     knowledge: list[Replica] = field(default_factory=list)
     project: Project | None = None
-    active_since: float = -math.inf
-    """The project's sessions that were last active before this are not recalled."""
     rewrites: dict[FollowUp, str] | None = None
     """What the memory model has made of follow-ups, if there is such a model."""
     unrewritten: FollowUp | None = None
@@ -58,6 +55,7 @@ class Snapshot:
     judged: Drift | None = None
     lacked_embedder: bool = False
     _recent_embedded: bool = field(default=False, init=False)
+    _misfits_noted: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if self.frame.question:
@@ -91,7 +89,10 @@ class Snapshot:
             scopes = [Scope(self.replica.index(), slots, threads)]
             scopes += [Scope(base.index(), _unmuted_material(base.graph)) for base in bases]
             if self.project:
-                scopes.append(self.project.scope(self.replica.info.id, self.active_since))
+                scopes.append(self.project.scope(self.replica.info.id))
+            if not self._misfits_noted and any(scope.index.misfits for scope in scopes):
+                self._misfits_noted = True
+                self.notes.append("Some stored vectors do not fit, so their words alone were used.")
             found = []
             least = _FITS_PLAINLY if _only_prompts(self._turn) else 0
             for hit in (hit for hit in rank(query, scopes, _HITS) if hit.score >= least):

@@ -12,6 +12,7 @@ from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.settings import LOCAL_OWNER
 from moorline.store.tokens import PREFIX, find_token
+from moorline.turns.sharing import Grant
 
 _FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 
@@ -24,8 +25,9 @@ class Caller:
     own_key: str | None = field(default=None, repr=False)
     """The caller's own API key, "" if they sent none; None with a Moorline token."""
     budget: int | None = None
-    project: str | None = None
     knowledge: tuple[str, ...] = ()
+    grant: Grant = field(default_factory=Grant)
+    admin: bool = False
 
     def endpoint(self, server: Endpoint) -> Endpoint:
         """Where this caller's requests go, with the key to send. An empty key means none."""
@@ -37,10 +39,14 @@ class Caller:
 
 def holder_of(state: State, token: str) -> Caller | None:
     if hmac.compare_digest(token.encode(errors="replace"), state.token.encode(errors="replace")):
-        return Caller(owner=LOCAL_OWNER)
+        return Caller(owner=LOCAL_OWNER, admin=True)
     if token.startswith(PREFIX) and (found := find_token(state.store, token)):
         return Caller(
-            owner=found.owner, budget=found.budget, project=found.project, knowledge=found.knowledge
+            owner=found.owner,
+            budget=found.budget,
+            knowledge=found.knowledge,
+            grant=Grant(found.project, found.personal),
+            admin=found.admin,
         )
     return None
 

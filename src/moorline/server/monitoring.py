@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from moorline.errors import StoreError
 from moorline.server.failures import Failure
 from moorline.server.state import Shared
-from moorline.store.properties import load_property
 
 router = APIRouter(tags=["monitoring"])
 
@@ -21,12 +20,12 @@ class Health(BaseModel):
 
 @router.get("/health", responses={503: {"model": Failure}})
 def health(state: Shared) -> Health:
-    """200 while the store can be read, otherwise 503."""
-    try:
-        load_property(state.store, "any")
-    except StoreError:
-        # The cause names the database, which is not for everyone to read.
-        raise StoreError("The store cannot be read. `moorline doctor` says why.") from None
+    """200 while the store can be read and written, and has its key. Otherwise 503."""
+    # The causes name the database and the key's file, which are not for everyone to read.
+    if state.store.vault.problem:
+        raise StoreError("The store's key is missing. `moorline doctor` says where it belongs.")
+    if not state.write_probe.succeeds():
+        raise StoreError("The store cannot be read or written. `moorline doctor` says why.")
     return Health(status="ok")
 
 

@@ -10,6 +10,7 @@ from moorline.server.generations import Generations
 from moorline.server.loops import Loops
 from moorline.server.metrics import Metrics
 from moorline.server.upstream import Upstream
+from moorline.store.probing import WriteProbe
 from moorline.store.tokens import local_token
 
 
@@ -17,6 +18,7 @@ class State:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.store = engine.runtime.store
+        self.write_probe = WriteProbe(self.store.database)
         self.loops = Loops()
         self.upstream = Upstream(engine, self.loops)
         self.metrics = Metrics()

@@ -15,11 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
-from moorline.store import copying, erasures, keys
+from moorline.store import copying, erasures, keys, revocations
 from moorline.store.copying import Contents
 from moorline.store.database import DamagedError, Database, database_url
 from moorline.store.migrations import upgrade, version_of
-from moorline.store.vault import fingerprint
+from moorline.store.refreshing import refresh
+from moorline.store.vault import Vault, fingerprint
 
 _STORE, _KEY = "moorline.db", "moorline.db.key"
 
@@ -66,6 +67,8 @@ def restore(file: Path, db: str, *, key: str | None = None, replace: bool = Fals
                 upgrade(source)
                 if fault := damage(source):
                     raise StoreError(fault)
+                if own := _key_of(source, key):  # Running servers do not open the store again.
+                    refresh(source, Vault(own.encode()), seal=False)
                 notes = _set_aside_if_damaged(db) if replace else []
                 copied = _transfer(source, db, key, replace)
         except StoreError as error:
@@ -114,8 +117,12 @@ def damage(database: Database) -> str:
     )
 
 
+def _key_of(source: Database, given: str | None) -> str | None:
+    return keys.own_key(source, None)[0] or keys.own_key(source, given)[0]
+
+
 def _transfer(source: Database, db: str, given: str | None, replace: bool) -> Copied:
-    key = keys.own_key(source, None)[0] or keys.own_key(source, given)[0]
+    key = _key_of(source, given)
     with closing(Database(db)) as target:
         was_store = version_of(target)
         upgrade(target)
@@ -127,8 +134,12 @@ def _transfer(source: Database, db: str, given: str | None, replace: bool) -> Co
                     f"{target} already holds {held}. Name an empty database; only "
                     "`moorline restore --replace` overwrites one"
                 )
+            revoked = revocations.since(rows, into)
             contents = (copying.overwrite if was_store else copying.copy)(rows, into)
+            revocations.apply(into, revoked)
         notes = _install(target, key, given) if key else []
+        if revoked:
+            notes.append(f"Tokens that have been revoked since stay revoked: {len(revoked)}.")
         if problem := keys.own_key(target, given)[1]:
             notes.append(f"Sensitive values will show as placeholders: {problem}.")
         with suppress(StoreError):  # It stays noted, and the transfer itself has succeeded.

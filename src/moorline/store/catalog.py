@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, TypeAlias
@@ -17,13 +18,14 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    true,
     tuple_,
 )
 
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError, NotFoundError
 from moorline.graph.node import new_id
-from moorline.store import erasures
+from moorline.store import attachments, erasures, revocations, schema, withheld
 from moorline.store.database import Database
 from moorline.store.keys import check_key
 from moorline.store.masking import Known
@@ -36,9 +38,12 @@ SessionKind: TypeAlias = Literal["chat", "knowledge"]
 # Four labels share an index entry, which PostgreSQL caps at about 2,700 bytes.
 _LABEL_BYTES = 600
 Hash: TypeAlias = Literal["chain", "digest"]
-_UNSENDABLE = nodes.c.deleted | (nodes.c.state == "muted")
-_CHANGED_MESSAGE = (nodes.c.kind == "message") & (_UNSENDABLE | (nodes.c.version > 1))
-_HOLDERS = 8
+_CHANGED_MESSAGE = (nodes.c.kind == "message") & (
+    nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
+)
+HOLDERS = 8
+"""The most sessions that a look-up by hash returns."""
+_HASHES_AT_ONCE = 900
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +113,12 @@ def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
 
 def text_columns(info: SessionInfo, vault: Vault, known: Known | None) -> dict[str, Any]:
     text = {name: getattr(info, name) for name in _TEXT_FIELDS}
+    stored = vault.seal(text | {"knowledge": list(info.knowledge)}, known=known)
+    return stored._asdict() | label_columns(info, vault)
+
+
+def label_columns(info: SessionInfo, vault: Vault) -> dict[str, str]:
     return {
-        **vault.seal(text | {"knowledge": list(info.knowledge)}, known=known)._asdict(),
         "owner": label(info.owner, vault),
         "credential": label(info.credential, vault),
         "end_user": label(info.user, vault),
@@ -215,51 +224,69 @@ class Catalog:
             return tuple(connection.execute(self._select().with_only_columns(*totals)).one())
 
     def holding(
-        self, by: Hash, best: bytes, other: bytes | None, *, user: str, credential: str
+        self,
+        by: Hash,
+        best: bytes,
+        other: bytes | None = None,
+        *,
+        user: str,
+        credential: str,
+        firsthand: bool = True,
     ) -> list[SessionInfo]:
         """A few unnamed sessions with a message whose hash is `best`, or else `other`.
 
-        Those that end with it come first, then the newest.
+        Those that end with it come first, then the newest. Unless `firsthand` is false, history
+        that a session was only supplied with does not count.
         """
-        user, credential = label(user, self._vault), label(credential, self._vault)
-        scope = {"owner": self._owner_label, "user": user, "key": credential}
+        values = self._scope(user, credential) | {"best": best, "other": other or best}
+        values["kinds"] = [True] if firsthand else [True, False]
         with self._database.read() as connection:
-            rows = connection.execute(_holders(by), scope | {"best": best, "other": other or best})
+            rows = connection.execute(_holders(by), values)
             return list({row.id: info_from(row, self._vault) for row in rows if row.id}.values())
 
-    def delete(self, session_id: str | None = None) -> None:
+    def last_firsthand(
+        self, by: Hash, hashes: Sequence[bytes], *, user: str, credential: str
+    ) -> bytes | None:
+        """The last of `hashes` that belongs to a first-hand message of an unnamed session."""
+        with self._database.read() as connection:
+            for end in range(len(hashes), 0, -_HASHES_AT_ONCE):
+                batch = hashes[max(end - _HASHES_AT_ONCE, 0) : end]
+                values = self._scope(user, credential) | {"hashes": batch}
+                if found := set(connection.scalars(_firsthand(by), values)):
+                    return next(each for each in reversed(batch) if each in found)
+        return None
+
+    def withheld(self, *, user: str, credential: str) -> withheld.WithheldMessages:
+        scope = self._scope(user, credential)
+        return withheld.WithheldMessages(
+            self._database, scope["owner"], scope["key"], scope["user"]
+        )
+
+    def delete(self, connection: Connection, session_id: str | None = None) -> None:
         """Delete one session, or with no id everything that the owner has."""
         mine = self._select().with_only_columns(sessions.c.id)
-        with self._database.write() as connection:
-            if session_id:
-                mine = mine.filter_by(id=session_id)
-            # Sessions are locked before anything else, as every writer does, or two would deadlock.
-            connection.execute(mine.order_by(sessions.c.id).with_for_update()).all()
-            self.forget_captures(connection)
-            if not session_id:
-                for table in (access_tokens, calibrations):
-                    connection.execute(delete(table).filter_by(owner=self._owner_label))
-            connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
-            erasures.note(connection)
+        if session_id:
+            mine = mine.filter_by(id=session_id)
+        # Sessions are locked before anything else, as every writer does, or two would deadlock.
+        connection.execute(mine.order_by(sessions.c.id).with_for_update()).all()
+        self.forget_captures(connection)
+        attachments.erase(connection, schema.attachments.c.session.in_(mine))
+        if not session_id:
+            tokens = delete(access_tokens).filter_by(owner=self._owner_label)
+            revocations.note(connection.scalars(tokens.returning(access_tokens.c.digest)).all())
+            connection.execute(delete(calibrations).filter_by(owner=self._owner_label))
+            connection.execute(delete(schema.withheld).where(withheld.of_owner(self._owner_label)))
+        connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))
+        erasures.note(connection)
 
     def withholds_messages(self) -> bool:
-        """Whether any of the owner's messages has been deleted, muted or edited."""
-        return bool(self._fetch(self._select(_CHANGED_MESSAGE).join(nodes).limit(1)))
-
-    def changed_messages(
-        self, name: str | None, *, user: str, credential: str
-    ) -> list[tuple[str, int, bytes, bool]]:
-        """The session, `seq` and digest of each such message, and whether it is withheld whole.
-
-        With no `name`, they are those of all the caller's sessions.
-        """
-        query = self._select(_CHANGED_MESSAGE, *self._of(user, credential)).join(nodes)
-        if name:
-            query = query.where(sessions.c.name == label(name, self._vault))
-        columns = nodes.c.session, nodes.c.seq, nodes.c.digest, _UNSENDABLE
+        """Whether any of the owner's messages has been deleted, muted or edited. Needs no key."""
+        noted = select(schema.withheld.c.seq).where(withheld.of_owner(self._owner_label))
         with self._database.read() as connection:
-            rows = connection.execute(query.with_only_columns(*columns))
-            return [(session, seq, digest, bool(gone)) for session, seq, digest, gone in rows]
+            if connection.execute(noted.limit(1)).first():
+                return True
+        # A store of format 0001 gets those rows only once it is opened with its key.
+        return bool(self._fetch(self._select(_CHANGED_MESSAGE).join(nodes).limit(1)))
 
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""
@@ -273,27 +300,41 @@ class Catalog:
         user, credential = label(user, self._vault), label(credential, self._vault)
         return sessions.c.end_user == user, sessions.c.credential == credential
 
+    def _scope(self, user: str, credential: str) -> dict[str, Any]:
+        user, credential = label(user, self._vault), label(credential, self._vault)
+        return {"owner": self._owner_label, "user": user, "key": credential}
+
     def _fetch(self, query: Select[Any]) -> list[SessionInfo]:
         with self._database.read() as connection:
             return [info_from(row, self._vault) for row in connection.execute(query)]
 
 
+_UNNAMED_IN_SCOPE = and_(
+    sessions.c.id == nodes.c.session,
+    sessions.c.name == sessions.c.id,  # An unnamed session goes by its id.
+    sessions.c.owner == bindparam("owner"),
+    sessions.c.end_user == bindparam("user"),
+    sessions.c.credential == bindparam("key"),
+)
+
+
+@cache
+def _firsthand(by: Hash) -> Select[Any]:
+    wanted = nodes.c[by].in_(bindparam("hashes", expanding=True))
+    in_scope = select(sessions.c.id).where(_UNNAMED_IN_SCOPE).exists()
+    return select(nodes.c[by]).where(wanted, nodes.c.firsthand == true(), in_scope).distinct()
+
+
 @cache
 def _holders(by: Hash) -> Select[Any]:
     best, column = bindparam("best", type_=LargeBinary), nodes.c[by]
-    in_scope = and_(
-        sessions.c.id == nodes.c.session,
-        sessions.c.name == sessions.c.id,  # An unnamed session goes by its id.
-        sessions.c.owner == bindparam("owner"),
-        sessions.c.end_user == bindparam("user"),
-        sessions.c.credential == bindparam("key"),
-    )
     goes_on = sessions.c.marks["head"].as_string() != nodes.c.id
     # An outer join makes SQLite start from the hash. Otherwise it reads all of the caller's nodes.
     return (
         select(sessions)
-        .select_from(nodes.outerjoin(sessions, in_scope))
+        .select_from(nodes.outerjoin(sessions, _UNNAMED_IN_SCOPE))
         .where(column.in_([best, bindparam("other", type_=LargeBinary)]))
+        .where(nodes.c.firsthand.in_(bindparam("kinds", expanding=True)))
         .order_by(sessions.c.id.is_(None), column != best, goes_on, sessions.c.active.desc())
-        .limit(_HOLDERS)
+        .limit(HOLDERS)
     )

@@ -15,7 +15,7 @@ from moorline.store.vault import Vault
 from moorline.text.passages import Passage
 
 _PLAIN = ("seq", "id", "kind", "parent", "version", "created", "digest", "chain")
-_STATE = ("state", "deleted", "updated")
+_STATE = ("state", "deleted", "updated", "firsthand")
 _OPTIONAL_TEXT = ("title", "source", "metadata")
 
 SELECT_NODES = select(
@@ -52,7 +52,7 @@ def whole_row(node: Node, vault: Vault, tokenizer: str, known: Known) -> dict[st
 def node_from(row: Sequence[Any], vault: Vault, known: Known | None = None) -> tuple[Node, str]:
     """The node, and which tokenizer its counts and passages were made with, if it has them."""
     seq, node_id, kind, parent, version, created, digest, chain = row[:8]
-    state, deleted, updated, at, tokens, tokenizer, marks, body, sealed = row[8:]
+    state, deleted, updated, firsthand, at, tokens, tokenizer, marks, body, sealed = row[8:]
     text, locked = vault.unseal(body, sealed, known)
     text["passages"] = tuple(starmap(Passage, text.get("passages", ())))
     if "tags" in text:
@@ -71,6 +71,7 @@ def node_from(row: Sequence[Any], vault: Vault, known: Known | None = None) -> t
         state=state,
         deleted=deleted,
         updated=updated,
+        firsthand=firsthand,
         at=datetime.fromisoformat(at),
         tokens=tokens,
         locked=locked,

@@ -112,6 +112,23 @@ class Database:
             yield connection
 
     @contextmanager
+    def write_within(self, wait: float) -> Iterator[Connection]:
+        """Like `write`, but it waits only so many seconds for a lock."""
+        with self._turn_to_write(wait), self._connect() as connection:
+            if not self.file:
+                with connection.begin():
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(wait * 1000)}")
+                    yield connection
+                return
+            try:
+                with connection.begin():
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(wait * 1000)}")
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    yield connection
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(LOCK_SECONDS * 1000)}")
+
+    @contextmanager
     def alter(self) -> Iterator[Connection]:
         """A transaction that only one process holds at a time, for changing the schema."""
         if self.file:
@@ -145,8 +162,8 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
-        if self.file and not self._writers.acquire(timeout=2 * LOCK_SECONDS):
+    def _turn_to_write(self, wait: float | None = None) -> Iterator[None]:
+        if self.file and not self._writers.acquire(timeout=wait or 2 * LOCK_SECONDS):
             raise StoreError(f"cannot use the store {self}: {_LOCKED}")
         try:
             yield

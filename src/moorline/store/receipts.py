@@ -2,17 +2,23 @@
 
 import json
 import zlib
-from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import delete, select, update
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import select, update
 
+from moorline.store import attachments, schema
 from moorline.store.catalog import label
 from moorline.store.records import Records
-from moorline.store.schema import attachments, receipts
+from moorline.store.schema import receipts
 from moorline.store.vault import encode
+
+_NUMBER = np.dtype("<i4")
+# Format 0001 holds the numbers themselves, and so never begins with -1.
+_STEPS = b"\xff\xff\xff\xff"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,26 +32,20 @@ class Receipt:
     rewrite: str
 
 
-def save(records: Records, reply: int, receipt: Receipt, inputs: Iterable[int]) -> None:
+def save(records: Records, owner: str, reply: int, receipt: Receipt, inputs: Sequence[int]) -> None:
+    """`inputs` are the session's own nodes that the prompt held."""
     vault, upsert = records.vault, records.database.upsert
     # A reminder may quote a stored system prompt, so it is kept and forgotten with the rewrite.
     attachment = dict(receipt.attachment)
     borrowed = {"rewrite": receipt.rewrite, "reminder": attachment.pop("reminder")}
-    digest = vault.digest(encode(attachment)).hex()
-    saved = select(attachments.c.digest).filter_by(session=records.session, digest=digest)
-    if not records.connection.scalar(saved):
-        stored = vault.seal(attachment, known=records.known)._asdict()
-        records.connection.execute(
-            attachments.insert(), {"session": records.session, "digest": digest, **stored}
-        )
     row = {
         "session": records.session,
         "seq": reply,
         "policy": label(receipt.policy, vault),
         "tokens": receipt.tokens,
-        "inputs": array("i", sorted(set(inputs))).tobytes(),
-        "layout": zlib.compress(encode(receipt.layout), 1),
-        "attachment": digest,
+        "inputs": _packed(inputs),
+        "layout": zlib.compress(encode(receipt.layout)),
+        "attachment": attachments.save(records, owner, attachment),
         **vault.seal(borrowed, known=records.known)._asdict(),
     }
     records.connection.execute(upsert(receipts), row)
@@ -57,16 +57,12 @@ def load(records: Records, reply: int) -> Receipt | None:
     ).first()
     if not row:
         return None
-    query = select(attachments.c.body, attachments.c.sealed)
-    attached = records.connection.execute(
-        query.filter_by(session=records.session, digest=row.attachment)
-    ).one()
     borrowed, _ = records.vault.unseal(row.body, row.sealed)
     return Receipt(
         policy=row.policy,
         tokens=row.tokens,
         layout=json.loads(zlib.decompress(row.layout)),
-        attachment=records.vault.unseal(*attached)[0] | {"reminder": borrowed["reminder"]},
+        attachment=attachments.load(records, row.attachment) | {"reminder": borrowed["reminder"]},
         rewrite=borrowed["rewrite"],
     )
 
@@ -75,8 +71,7 @@ def replies_given(records: Records, seqs: Collection[int]) -> list[int]:
     """The replies whose prompts held any of these nodes."""
     query = select(receipts.c.seq, receipts.c.inputs).filter_by(session=records.session)
     rows = records.connection.execute(query.where(receipts.c.seq > min(seqs)))
-    wanted = set(seqs)
-    return [seq for seq, inputs in rows if not wanted.isdisjoint(array("i", inputs))]
+    return [seq for seq, inputs in rows if np.isin(_unpacked(inputs), list(seqs)).any()]
 
 
 def forget(records: Records, deleted: Collection[int]) -> None:
@@ -86,5 +81,18 @@ def forget(records: Records, deleted: Collection[int]) -> None:
     blank = records.vault.seal({"rewrite": "", "reminder": ""})
     records.connection.execute(later.values(**blank._asdict()))
     used = select(receipts.c.attachment).filter_by(session=records.session)
-    mine = delete(attachments).filter_by(session=records.session)
-    records.connection.execute(mine.where(attachments.c.digest.not_in(used)))
+    attached = schema.attachments.c
+    unused = (attached.session == records.session) & attached.digest.not_in(used)
+    attachments.erase(records.connection, unused)
+
+
+def _packed(seqs: Sequence[int]) -> bytes:
+    """The steps from each number to the next, which are mostly 1 and so compress well."""
+    steps = np.diff(np.unique(np.array(seqs, _NUMBER)), prepend=0).astype(_NUMBER)
+    return _STEPS + zlib.compress(steps.tobytes())
+
+
+def _unpacked(inputs: bytes) -> NDArray[np.int32]:
+    if inputs.startswith(_STEPS):
+        return np.frombuffer(zlib.decompress(inputs[len(_STEPS) :]), _NUMBER).cumsum()
+    return np.frombuffer(inputs, _NUMBER)

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData()
@@ -93,9 +94,32 @@ nodes = _session_table(
     _required("tokenizer", Text),
     Column("marks", JSON(none_as_null=True)),
     *_text(),
+    Column("firsthand", Boolean, nullable=False, server_default=false()),
     Index("nodes_by_change", "session", "changed"),
-    Index("nodes_by_chain", "chain"),
-    Index("nodes_by_digest", "digest"),
+    Index("nodes_by_chain", "chain", "firsthand"),
+    Index("nodes_by_digest", "digest", "firsthand"),
+)
+
+# Hashes only. The rows outlive their session, so they do not refer to it.
+withheld = Table(
+    "withheld",
+    metadata,
+    _key("session", Text),
+    _key("seq", Integer),
+    _required("owner", _Bytes),
+    _required("scope", _Bytes),
+    _required("name", _Bytes),
+    _required("reason", Text),
+    _required("firsthand", Boolean),
+    _required("digest", _Bytes),
+    _required("follows", _Bytes),
+    Column("opening", _Bytes),
+    Column("closing", _Bytes),
+    Column("ends", _Bytes),
+    Index("withheld_by_owner", "owner"),
+    Index("withheld_by_digest", "scope", "digest"),
+    Index("withheld_by_opening", "scope", "opening"),
+    Index("withheld_by_closing", "scope", "closing"),
 )
 
 # What a node said up to and including `version`, for the prompts that quoted it.
@@ -134,7 +158,18 @@ receipts = _session_table(
 )
 
 # Text that came with a request and is no node: a system prompt, tools, snippets.
-attachments = _session_table("attachments", _key("digest", Text), *_text())
+# `system` and `tools` name rows of `shared_texts`; where they are null, `body` holds that part.
+attachments = _session_table(
+    "attachments",
+    _key("digest", Text),
+    *_text(),
+    Column("system", Text),
+    Column("tools", Text),
+    Index("attachments_by_system", "system"),
+    Index("attachments_by_tools", "tools"),
+)
+
+shared_texts = Table("shared_texts", metadata, _key("digest", Text), *_text())
 
 outcomes = _session_table(
     "outcomes", _key("seq", Integer), _key("name", Text), _required("value", Double)

@@ -3,11 +3,12 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from moorline.errors import StoreError
-from moorline.store import erasures
-from moorline.store.catalog import Catalog
+from moorline.errors import NotFoundError, StoreError
+from moorline.store import erasures, withheld
+from moorline.store.catalog import Catalog, SessionInfo
 from moorline.store.database import Database
 from moorline.store.jobs import Jobs
 from moorline.store.keys import open_vault
@@ -15,6 +16,7 @@ from moorline.store.leases import Leases
 from moorline.store.masking import Known
 from moorline.store.migrations import upgrade
 from moorline.store.records import Records
+from moorline.store.refreshing import refresh
 
 log = logging.getLogger("moorline")
 
@@ -27,6 +29,7 @@ class Store:
         try:
             upgrade(self.database)
             self.vault = open_vault(self.database, key, redact)
+            refresh(self.database, self.vault, seal=redact)
         except BaseException:
             self.database.close()
             raise
@@ -45,6 +48,27 @@ class Store:
     def writing(self, session: str, known: Known | None = None) -> Iterator[Records]:
         with self.database.write() as connection:
             yield Records(self.database, self.vault, connection, session, _or_new(known))
+
+    def delete_session(self, info: SessionInfo) -> None:
+        """Hashes of its messages stay, so that a client cannot bring it back."""
+
+        def rows_since(records: Records, version: int) -> list[dict[str, Any]]:
+            found = records.changes(version).nodes if info.kind == "chat" else ()
+            return withheld.rows_of_session((node for node, _ in found), self.vault)
+
+        with suppress(NotFoundError):
+            # Hashing a long session takes seconds, for which no other writer should wait.
+            with self.reading(info.id) as records:
+                version, rows = records.version(), rows_since(records, 0)
+            with self.writing(info.id) as records:
+                records.lock()
+                rows += rows_since(records, version)
+                withheld.save(records.connection, self.database, info.id, rows)
+                self.catalog(info.owner).delete(records.connection, info.id)
+
+    def delete_owner(self, owner: str) -> None:
+        with self.database.write() as connection:
+            self.catalog(owner).delete(connection)
 
     def scrub(self, patience: float = 0) -> None:
         """Clear deleted text out of the files. What cannot be done now stays noted for later."""

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Row, delete, select
 
 from moorline.errors import InvalidInputError, NotFoundError, StoreError
+from moorline.store import revocations
 from moorline.store.catalog import label
 from moorline.store.keys import key_file, read_secret, write_secret
 from moorline.store.schema import access_tokens
@@ -29,6 +30,10 @@ class Token:
     budget: int | None = None
     project: str | None = None
     knowledge: tuple[str, ...] = ()
+    personal: bool = False
+    """One person holds it, so its requests need no end user to share a project."""
+    admin: bool = False
+    """It may manage tokens and choose the upstream."""
 
 
 def make_token(
@@ -39,6 +44,8 @@ def make_token(
     budget: int | None = None,
     project: str | None = None,
     knowledge: tuple[str, ...] = (),
+    personal: bool = False,
+    admin: bool = False,
 ) -> tuple[str, Token]:
     """A new token, which cannot be shown again, and its record."""
     if not owner:
@@ -50,6 +57,7 @@ def make_token(
     secret = PREFIX + secrets.token_urlsafe(32)
     digest, created = _digest(secret), time.time()
     grant = {"owner": owner, "name": name, "budget": budget, "project": project}
+    grant |= {"personal": personal, "admin": admin}
     sealed = store.vault.seal(grant | {"knowledge": list(knowledge)})._asdict()
     row = {"digest": digest, "owner": label(owner, store.vault), "created": created} | sealed
     with store.database.write() as connection:
@@ -75,7 +83,8 @@ def revoke_token(store: Store, token_id: str) -> None:
     if len(token_id) == _ID_CHARACTERS and token_id.isalnum():
         statement = delete(access_tokens).where(access_tokens.c.digest.startswith(token_id))
         with store.database.write() as connection:
-            if connection.execute(statement).rowcount:
+            if revoked := connection.scalars(statement.returning(access_tokens.c.digest)).all():
+                revocations.note(revoked)
                 return
     raise NotFoundError("there is no token with that id")
 

@@ -15,6 +15,7 @@ from moorline.store.records import Records
 
 
 def past_prompt(runtime: Runtime, replica: Replica, reply_id: str) -> Context:
+    analyse = runtime.services.analyse
     with replica.read(), runtime.store.reading(replica.info.id) as records:
         reply = replica.graph[reply_id]
         if not (receipt := receipts.load(records, reply.seq)):
@@ -27,9 +28,9 @@ def past_prompt(runtime: Runtime, replica: Replica, reply_id: str) -> Context:
             node = (holder.node(seq) if session else replica.graph.nodes[seq]) or gone
             if node.deleted or node.version == version:
                 return node
-            return holder.as_of(node, version)
+            return analyse(holder.as_of(node, version))
 
-        context = context_from(receipt, fetch, view_from(replica.path(reply.parent)))
+        context = context_from(receipt, fetch, view_from(replica.path(reply.parent)), analyse.count)
         if reply.metadata.get("masked"):
             masked = runtime.store.vault.mask(context.messages, known=replica.known)
             return replace(context, messages=masked)

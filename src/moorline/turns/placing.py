@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from moorline.errors import InvalidInputError
 from moorline.graph.node import ROOT, Link, Node
-from moorline.live.editor import Editor, identify
+from moorline.live.editor import Editor
+from moorline.store.digests import digest_of
 
 
 def append(
@@ -37,7 +38,7 @@ def ask_at(
         last = graph[parent]
         cut_off = not after and last.parent and last.metadata.get("partial")
         candidates.append(graph[str(last.parent)] if cut_off else last)
-    digest = identify(question.message, b"", editor.records.vault)[0]
+    digest = digest_of(question.message, editor.records.vault)
     for node in candidates:
         unanswered = all(reply.metadata.get("partial") for reply in graph.children(node.id))
         if node.digest == digest and node.version == 1 and node.sendable and unanswered:

@@ -1,6 +1,5 @@
 """Gathers a snapshot under the right locks, and has it assembled."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -14,6 +13,7 @@ from moorline.assemble.frame import Frame
 from moorline.assemble.policy import Policy
 from moorline.assemble.request import Request
 from moorline.errors import InvalidInputError
+from moorline.graph.confines import Confines, confined
 from moorline.graph.messages import SYSTEM_ROLES, Message, checked, plain
 from moorline.graph.node import Node, Shift
 from moorline.graph.topics import topic_of
@@ -25,6 +25,7 @@ from moorline.runtime import Runtime, Snippet
 from moorline.store import calibration
 from moorline.store.catalog import SessionInfo
 from moorline.turns.arguments import Links, link_list, listed, material_node, tool_list
+from moorline.turns.knowledge import AWAITED, find_knowledge, require_knowledge
 
 NEW_TOPIC = "new"
 _PROMPTS_KEPT, _REWRITES_KEPT = 8, 64
@@ -45,6 +46,8 @@ class Options(TypedDict, total=False):
     snippets: Iterable[str | Snippet] | None
     topic: str | None
     """"new", or the id of a topic to go back to, for this message."""
+    confines: Confines | None
+    """For Moorline's own doors, whose callers may be strangers to one another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,11 +85,7 @@ def request_from(runtime: Runtime, owner: str, options: Options, target: Target)
 
 
 def is_archived(runtime: Runtime, info: SessionInfo) -> bool:
-    return info.archived or info.active < _archive_line(runtime)
-
-
-def _archive_line(runtime: Runtime) -> float:
-    return time.time() - runtime.settings.archive_days * 86400
+    return info.archived or info.active < time.time() - runtime.settings.archive_days * 86400
 
 
 def preview(
@@ -104,7 +103,7 @@ def preview(
             [(base.info.id, base.version()) for base in snapshot.knowledge],
             snapshot.project and snapshot.project.state,
         )
-        where = [options.get(name) for name in ("focus", "links", "topic")]
+        where = [options.get(name) for name in ("focus", "links", "topic", "confines")]
         asked = repr((question and (question.message, question.at.date()), where, request))
         known_state, prompts = replica.derived.get("prompts", (None, {}))
         prompts = prompts if known_state == state and len(prompts) < _PROMPTS_KEPT else {}
@@ -157,12 +156,9 @@ def snapshot_of(
     question: Node | None,
     options: Options,
     policy: Policy,
-    *,
-    recorded: bool = False,
 ) -> Iterator[Snapshot]:
-    """In a `recorded` turn, a project's archived sessions may be recalled too."""
-    links = link_list(options.get("links"))
-    with _locked(runtime, replica) as project:
+    links, confines = link_list(options.get("links")), options.get("confines") or Confines()
+    with _locked(runtime, replica, confines) as project:
         graph, info, focus = replica.graph, replica.info, options.get("focus")
         path = replica.path(focus)
         wired = [graph[target] for target, _ in links]
@@ -178,18 +174,21 @@ def snapshot_of(
                     (wish.topic or NEW_TOPIC) if wish and last and wish.after == last.id else None
                 )
                 question = with_topic(question, options.get("topic") or topic, replica)
-        snapshot = Snapshot(
-            replica,
-            Frame.of(path, question),
-            view_from(path, wired, policy.link_depth),
-            policy,
-            project=project,
-            active_since=-math.inf if recorded else _archive_line(runtime),
-        )
+        visible = view_from(path, wired, policy.link_depth)
+        view = confined(visible, confines)
+        snapshot = Snapshot(replica, Frame.of(view.path, question), view, policy, project=project)
+        if view is not visible and len(view.around.loose) < len(visible.around.loose):
+            snapshot.notes.append(
+                "Some material was left out, since a request with no session name may be a "
+                "stranger's. Name the session, or link the material to a message."
+            )
+        if info.project and confines.no_project:
+            snapshot.notes.append("The project was not recalled, since no end user is named.")
         for name in info.knowledge:
-            catalog = runtime.store.catalog(info.owner)
-            if base := catalog.find(name, credential=info.credential, kind="knowledge"):
+            if base := find_knowledge(runtime.store, info, name):
                 snapshot.knowledge.append(runtime.replicas.of(base))
+            elif info.progress.get(AWAITED):
+                require_knowledge(runtime.store, info, [name])
             else:
                 snapshot.notes.append("One of the session's knowledge bases does not exist.")
         # Their locks are always taken in one order.
@@ -209,10 +208,10 @@ def with_topic(question: Node, topic: str | None, replica: Replica) -> Node:
 
 
 @contextmanager
-def _locked(runtime: Runtime, replica: Replica) -> Iterator[Project | None]:
+def _locked(runtime: Runtime, replica: Replica, confines: Confines) -> Iterator[Project | None]:
     with replica.read():
         info = replica.info
-        if not info.project:
+        if not info.project or confines.no_project:
             yield None
             return
     project = runtime.replicas.project_of(info)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
+from moorline.errors import ConflictError
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.store.leases import WAIT_SECONDS
@@ -39,10 +40,15 @@ def _is_mine(replica: Replica) -> bool:
 
 
 def take_turn(replica: Replica) -> str | None:
-    """The lease to release when the reply is stored."""
+    """The lease to release when the reply is stored. A caller who leaves loses its place."""
     if _is_mine(replica):
         return None
-    return replica.services.store.leases.take(replica.info.id, "turn")
+    leases, deadline = replica.services.store.leases, time.monotonic() + WAIT_SECONDS
+    while not (lease := leases.try_take(replica.info.id, "turn")):
+        leases.pause(deadline)
+        if caller().gone.done():
+            raise ConflictError("the caller left while it waited for the session")
+    return lease
 
 
 @contextmanager

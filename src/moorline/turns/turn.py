@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -97,12 +98,12 @@ class Turn:
             self.question = self._store(question, options)
             """The node that the reply will answer: the question, or the last tool result."""
             stored = Options(
-                focus=self.question.id, links=None if question else options.get("links")
+                focus=self.question.id,
+                links=None if question else options.get("links"),
+                confines=options.get("confines"),
             )
             self._head = replica.info.head
-            take = partial(
-                snapshot_of, runtime, replica, None, stored, request.policy, recorded=True
-            )
+            take = partial(snapshot_of, runtime, replica, None, stored, request.policy)
             with runtime.worker.giving_way():
                 self.context, snapshot = prompt_from(runtime, take, request)
             self._drift = snapshot.judged
@@ -132,7 +133,13 @@ class Turn:
             with self._runtime.store.writing(self._replica.info.id) as records:
                 reviews.save_capture(records, kept, self._runtime.settings.capture_limit)
 
-    def finish(self, completion: Completion, *, calibrate: bool = True) -> Reply | None:
+    def finish(
+        self,
+        completion: Completion,
+        *,
+        calibrate: bool = True,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Reply | None:
         """Store a reply. One that was cut off is marked `partial`, or dropped if it is empty."""
         message = restored(completion.message, self.context.placeholders) | {"role": "assistant"}
         if completion.finish_reason is None and is_empty(message):
@@ -147,6 +154,7 @@ class Turn:
         )
         node = message_node(message)
         metadata = {
+            **(metadata or {}),
             "model": completion.model or self._target.name,
             "usage": completion.usage,
             "finish_reason": completion.finish_reason,
@@ -173,7 +181,7 @@ class Turn:
                 self._lease = None
 
     def _wake_recalled(self, project: Project) -> None:
-        pieces = self.context.trace.layout.pieces
+        pieces = self.context.trace.layout.listed
         recalled = {piece.session for piece in pieces if (piece.score or 0) >= _WAKING_SCORE}
         for member in filter(None, map(project.members.get, recalled)):
             if is_archived(self._runtime, member.info):
@@ -194,17 +202,21 @@ class Turn:
 
     def _record(self, editor: Editor, reply: Node) -> Node:
         trace, graph = self.context.trace, editor.graph
-        own = [p.node for p in trace.layout.pieces if not p.session and p.node.seq >= 0]
-        receipt = receipt_of(trace)
-        if stale := any(graph[node.id].message != node.message for node in own):
+        layout, receipt = trace.layout, receipt_of(trace, graph)
+        own = layout.whole_path or [
+            p.node for p in layout.listed if not p.session and p.node.seq >= 0
+        ]
+        changed = (node for node in own if graph.nodes[node.seq] is not node)
+        if stale := any(graph[node.id].message != node.message for node in changed):
             receipt = replace(receipt, rewrite="", attachment=receipt.attachment | {"reminder": ""})
         # The reply may repeat a value from a system prompt, a document or another session.
         editor.records.known.restore(self.context.placeholders)
-        editor.records.known.learn([m for m in self.context.messages if m["role"] in _QUOTING])
+        quoting = layout.system if layout.whole_path else self.context.messages
+        editor.records.known.learn([m for m in quoting if m["role"] in _QUOTING])
         head, reply = editor.info.head, editor.add(replace(reply, stale=stale))
         if reply.metadata.get("partial") and head != self._head:
             editor.update(head=head)  # The conversation has gone on without it.
-        receipts.save(editor.records, reply.seq, receipt, (node.seq for node in own))
+        receipts.save(editor.records, editor.info.owner, reply.seq, receipt, [n.seq for n in own])
         if self._drift and trace.layout.question:
             mark_shift(editor, trace.layout.question, self._drift)
         return reply

@@ -62,8 +62,8 @@ def test_end_users_share_a_knowledge_base_and_nothing_else(server, upstream):
     _, bob, ann = map(text, upstream.requests)
     assert REFUNDS in bob and "Elm Road" not in bob and "Elm Road" in ann
     other_key = post(server, ABOUT_REFUNDS, headers | {"Authorization": "Bearer own"})
-    assert REFUNDS not in text(upstream.requests[-1])
-    assert "does not exist" in other_key.headers["x-moorline-notes"]
+    assert other_key.status_code == 404 and "need a Moorline token" in other_key.text
+    assert len(upstream.requests) == 3
 
 
 def test_a_token_brings_its_defaults(server, upstream):
@@ -109,6 +109,17 @@ def test_a_template_that_was_not_filled_in_names_nothing(server):
     headers = unfilled | {"X-Moorline-Task": "{{TASK}}", "X-OpenWebUI-Chat-Id": "c1"}
     found = post(server, "Hi", headers, user="ann").headers["x-moorline-session-id"]
     assert found == server.engine.session("c1", user="ann").id
+
+
+@pytest.mark.parametrize("user", [{}, {"X-OpenWebUI-User-Id": "{{USER_ID}}"}])
+@pytest.mark.parametrize("personal", [False, True])
+def test_a_tokens_project_needs_an_end_user_or_one_holder(server, upstream, user, personal):
+    token, _ = make_token(server.engine.runtime.store, "family", project="home", personal=personal)
+    headers = user | {"Authorization": f"Bearer {token}"}
+    post(server, "I live at 12 Elm Road.", headers | {"X-Moorline-Session": "a"})
+    response = post(server, "Do I live on Elm Road?", headers | {"X-Moorline-Session": "b"})
+    assert ("12 Elm Road" in text(upstream.requests[-1])) == personal
+    assert ("no end user" in response.headers.get("x-moorline-notes", "")) != personal
 
 
 def test_a_password_in_the_upstreams_address_is_spent_for_tokens_only(start, upstream):

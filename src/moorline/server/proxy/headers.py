@@ -14,6 +14,7 @@ from fastapi import HTTPException
 from moorline import limits
 from moorline.histories import Chat, Exchange
 from moorline.server.access import Caller
+from moorline.turns.sharing import is_no_value
 
 # Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.
 _OPTIONS = ("anthropic-", "openai-beta", "http-referer", "x-title", "x-openrouter-", "user-agent")
@@ -46,7 +47,8 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         filter(None, map(str.strip, given("x-moorline-knowledge").split(",")))
     )
     user = given("x-openwebui-user-id") or _subject(given("x-openwebui-user-jwt"))
-    user = user or body.get("user") or body.get("safety_identifier") or ""
+    user = _name(user or body.get("user") or body.get("safety_identifier") or "")
+    meant_to_name = "x-openwebui-user-id" in headers and not user
     limit = body.get("max_completion_tokens") or body.get("max_tokens")
     return Chat(
         messages=messages,
@@ -55,13 +57,17 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         reserve=limit if isinstance(limit, int) and limit > 0 else None,
         owner=caller.owner,
         credential=caller.credential,
-        user=_name(user),
+        grant=caller.grant,
+        user=user,
+        user_missing=meant_to_name or is_no_value(user),
         name=_name(given("x-moorline-session", "x-openwebui-chat-id")),
-        project=_name(given("x-moorline-project")) or caller.project or None,
+        project=_name(given("x-moorline-project")) or None,
         knowledge=tuple(knowledge) or caller.knowledge or None,
         budget=int(budget) if budget else caller.budget,
         only_new=history == "new",
         aside=bool(given("x-moorline-task", "x-openwebui-task")),
+        idempotency_key=given("idempotency-key", "x-idempotency-key"),
+        retried=given("x-stainless-retry-count") not in ("", "0"),
     )
 
 
@@ -90,14 +96,16 @@ def report(exchange: Exchange) -> dict[str, str]:
     if session := exchange.session:
         found["X-Moorline-Session"] = quote(session.name, safe=_READABLE)
         found["X-Moorline-Session-Id"] = session.id
-    if exchange.failure:
+    if exchange.repeat:
+        found["Idempotent-Replayed"] = "true"
+    elif exchange.failure:
         found["X-Moorline-Fallback"] = _note(exchange.failure)
     elif not (session and exchange.turn):
         found["X-Moorline-Side-Call"] = "true"
     else:
         found["X-Moorline-Trace"] = f"/v1/traces/{session.id}/{exchange.turn.question.id}"
-        if notes := exchange.turn.context.trace.notes:
-            found["X-Moorline-Notes"] = _note(" ".join(notes))
+        if exchange.notes:
+            found["X-Moorline-Notes"] = _note(" ".join(exchange.notes))
     return found
 
 

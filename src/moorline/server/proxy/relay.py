@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import anyio
 import httpx2
@@ -11,9 +12,11 @@ from anyio import to_thread
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
+from moorline.errors import MoorlineError
 from moorline.histories import Exchange
 from moorline.llm import Completion, completions
 from moorline.llm.chunks import Json
+from moorline.server.failures import explain, failure
 from moorline.server.proxy.events import EventFilter, event, lines_of
 from moorline.server.proxy.headers import for_client
 from moorline.store.vault import restored
@@ -27,6 +30,11 @@ class Call:
     hide_usage: bool = False
 
 
+async def client_leaves(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
 class Relay(Response):
     """It never retries: clients do, and two layers of retries multiply."""
 
@@ -38,8 +46,7 @@ class Relay(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def until_the_client_leaves() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
+            await client_leaves(receive)
             tasks.cancel_scope.cancel()
 
         try:
@@ -49,7 +56,7 @@ class Relay(Response):
                     await whole(scope, receive, send)
                 tasks.cancel_scope.cancel()
         finally:
-            await self._finish(self._events.completions)
+            await self._finish(self._events.completions, hung_up=True)
 
     async def _relay(self, send: Send) -> Response | None:
         """Stream the answer, or return it if it comes whole."""
@@ -75,7 +82,8 @@ class Relay(Response):
                 answer = completions(parsed := json.loads(body))
                 if self._placeholders:
                     body = json.dumps(restored(parsed, self._placeholders)).encode()
-        await self._finish(answer)
+        if unstored := await self._finish(answer):
+            return failure(unstored)
         return Response(body, upstream.status_code, headers)
 
     async def _stream(self, upstream: httpx2.Response, headers: dict[str, str], send: Send) -> None:
@@ -89,21 +97,32 @@ class Relay(Response):
         try:
             async with aclosing(lines_of(upstream.aiter_bytes())) as reads:
                 async for lines in reads:
-                    data = b"".join(map(events.feed, lines))
-                    if events.ended:  # The reply is stored before the client can send again.
-                        await self._finish(events.completions)
-                    await write(data)
+                    fed = list(map(events.feed, lines))
+                    # The reply is stored before the client can send again.
+                    if events.ended and (unstored := await self._finish(events.completions)):
+                        text = b"".join(fed).rpartition(b"data:")[0]  # Without its `[DONE]`.
+                        await write(text + _error_event(unstored), more=False)
+                        return
+                    await write(b"".join(fed))
         except httpx2.RequestError as error:
             # A clean close would pass for the end of the reply.
             ending = b"" if events.ended else b"\n" + event(self._error(error))
-        await self._finish(events.completions)
+        if unstored := await self._finish(events.completions):
+            ending = _error_event(unstored)
         await write(events.flush() + ending, more=False)
 
-    async def _finish(self, answer: Sequence[Completion]) -> None:
+    async def _finish(
+        self, answer: Sequence[Completion], hung_up: bool = False
+    ) -> MoorlineError | None:
+        """Store the answer, once. Returns the error if the client must hear that this failed."""
         if exchange := self._exchange:
             self._exchange = None
-            with anyio.CancelScope(shield=True):
-                await to_thread.run_sync(exchange.finish, answer)
+            try:
+                with anyio.CancelScope(shield=True):
+                    await to_thread.run_sync(partial(exchange.finish, answer, hung_up=hung_up))
+            except MoorlineError as error:
+                return error
+        return None
 
     def _error(self, error: httpx2.RequestError) -> Json:
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
@@ -114,3 +133,7 @@ class Relay(Response):
             cause = "broke off its answer"
         message = f"Moorline's upstream, {self._call.request.url.netloc.decode()}, {cause}."
         return {"error": {"type": "model", "message": message}}
+
+
+def _error_event(error: MoorlineError) -> bytes:
+    return b"\n" + event({"error": explain(error)[1].model_dump()})

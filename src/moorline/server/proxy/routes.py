@@ -1,5 +1,6 @@
 """The routes under /v1."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
@@ -10,6 +11,7 @@ from urllib.parse import quote
 import httpx2
 from anyio import to_thread
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from starlette.requests import ClientDisconnect
 
 from moorline import network
 from moorline.errors import NotFoundError
@@ -18,10 +20,12 @@ from moorline.llm import find_window
 from moorline.llm.client import CONNECT_TIMEOUT
 from moorline.server.access import Caller, ProxyCaller, api_caller
 from moorline.server.proxy.headers import chat_from, for_upstream, report
-from moorline.server.proxy.relay import Call, Relay
+from moorline.server.proxy.relay import Call, Relay, client_leaves
+from moorline.server.proxy.repeats import repeated
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
+from moorline.turns import queueing
 
 # The client's own patience decides: when it leaves, the call is cancelled.
 _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
@@ -40,8 +44,19 @@ router = APIRouter(prefix="/v1", lifespan=_lifespan, include_in_schema=False)
 
 @router.post("/chat/completions")
 async def chat_completions(request: Request, caller: ProxyCaller, state: Shared) -> Response:
-    call = await to_thread.run_sync(_chat_call, state, caller, request, await request.body())
-    return Relay(request.app.state.upstream_http, call)
+    content, waiting = await request.body(), queueing.Caller(identity=request)
+    queueing.awaiting.set(waiting)
+    # A request may queue for its session, and its client may leave meanwhile.
+    watch = asyncio.create_task(_note_leaving(request, waiting))
+    try:
+        return await to_thread.run_sync(_answer, state, caller, request, content)
+    finally:
+        watch.cancel()
+
+
+async def _note_leaving(request: Request, waiting: queueing.Caller) -> None:
+    await client_leaves(request.receive)
+    waiting.gone.set_result(None)
 
 
 @router.get("/models")
@@ -73,7 +88,7 @@ def trace(session_id: str, question_id: str, request: Request, state: Shared) ->
     }
 
 
-def _chat_call(state: State, caller: Caller, request: Request, content: bytes) -> Call:
+def _answer(state: State, caller: Caller, request: Request, content: bytes) -> Response:
     body, runtime = _parsed(content), state.engine.runtime
     chat = chat_from(body, request.headers, caller)
     endpoint = caller.endpoint(state.upstream.current())
@@ -81,18 +96,24 @@ def _chat_call(state: State, caller: Caller, request: Request, content: bytes) -
     began = time.perf_counter()
     exchange = prepare(runtime, chat, window)
     state.metrics.turn(time.perf_counter() - began, exchange.tokens_before, exchange.tokens_after)
+    if exchange.repeat:
+        exchange.finish(())
+        return repeated(exchange.repeat, bool(body.get("stream")), report(exchange))
     try:
+        if queueing.caller().gone.done():
+            raise ClientDisconnect
         if (sent := exchange.request(body)) is not body:
             content = json.dumps(sent, ensure_ascii=False).encode(errors="backslashreplace")
-        return Call(
+        call = Call(
             _onward(state, request, caller, endpoint, "/chat/completions", content),
             exchange,
             report(exchange),
             hide_usage=sent.get("stream_options") != body.get("stream_options"),
         )
     except BaseException:
-        exchange.finish(())
+        exchange.finish((), hung_up=True)
         raise
+    return Relay(request.app.state.upstream_http, call)
 
 
 def _parsed(content: bytes) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from moorline.assemble.request import DEFAULT_BUDGET
 from moorline.errors import InvalidInputError, ModelError
 from moorline.server.rest.prompts import Budget
 from moorline.server.rest.routing import (
-    LOCAL_ONLY,
+    ADMIN_ONLY,
     Body,
     Limit,
     Offset,
@@ -21,7 +21,6 @@ from moorline.server.rest.routing import (
     page_of,
 )
 from moorline.server.state import Shared
-from moorline.settings import LOCAL_OWNER
 from moorline.store import tokens
 
 router = new_router("settings")
@@ -60,6 +59,8 @@ class NewToken(Body):
     budget: Budget = None
     project: str | None = None
     knowledge: tuple[str, ...] = Field((), max_length=limits.TAGS)
+    personal: bool = Field(False, description="For one person: its project needs no end user.")
+    admin: bool = Field(False, description="It may manage tokens and choose the upstream.")
 
 
 class Token(TypedDict):
@@ -70,6 +71,8 @@ class Token(TypedDict):
     budget: int | None
     project: str | None
     knowledge: list[str]
+    personal: bool
+    admin: bool
 
 
 class MadeToken(Token):
@@ -78,27 +81,27 @@ class MadeToken(Token):
 
 @router.get("/settings")
 def get_settings(caller: Signed, state: Shared) -> Settings:
-    """The key is never given back. Only the local owner sees the address."""
-    endpoint, local = state.upstream.current(), caller.owner == LOCAL_OWNER
+    """The key is never given back. Only an administrator sees the address."""
+    endpoint = state.upstream.current()
     budgets = caller.budget, state.engine.settings.budget, DEFAULT_BUDGET
     return {
-        "base_url": endpoint.shown_url if local else None,
+        "base_url": endpoint.shown_url if caller.admin else None,
         "model": endpoint.model,
         "has_key": bool(endpoint.key),
         "ready": state.upstream.is_ready(),
         "budget": next(budget for budget in budgets if budget is not None),
-        "editable": local,
+        "editable": caller.admin,
     }
 
 
-@router.put("/settings", dependencies=LOCAL_ONLY)
+@router.put("/settings", dependencies=ADMIN_ONLY)
 def save_settings(given: ModelChoice, caller: Signed, state: Shared) -> Settings:
     """For the page and the proxy alike, in every process, and across restarts."""
     state.upstream.save(given.base_url, given.model, given.api_key)
     return get_settings(caller, state)
 
 
-@router.post("/settings/test", dependencies=LOCAL_ONLY)
+@router.post("/settings/test", dependencies=ADMIN_ONLY)
 def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
     """List the endpoint's models and, given one, ask it for a word. Nothing is saved."""
     names: list[str] = []
@@ -121,19 +124,19 @@ def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
     return {"ok": True, "message": message, "models": names}
 
 
-@router.get("/tokens", dependencies=LOCAL_ONLY)
+@router.get("/tokens", dependencies=ADMIN_ONLY)
 def list_tokens(state: Shared, cursor: Offset = 0, limit: Limit = 200) -> Page[Token]:
     return page_of(list(map(_shape, tokens.list_tokens(state.store))), cursor, limit)
 
 
-@router.post("/tokens", status_code=201, dependencies=LOCAL_ONLY)
+@router.post("/tokens", status_code=201, dependencies=ADMIN_ONLY)
 def make_token(given: NewToken, state: Shared) -> MadeToken:
     """The token is shown this once. Its holder spends the server's upstream key."""
     secret, token = tokens.make_token(state.store, **dict(given))
     return {**_shape(token), "token": secret}
 
 
-@router.delete("/tokens/{token}", status_code=204, dependencies=LOCAL_ONLY)
+@router.delete("/tokens/{token}", status_code=204, dependencies=ADMIN_ONLY)
 def revoke_token(token: str, state: Shared) -> None:
     """By its id. The owner's sessions stay."""
     tokens.revoke_token(state.store, token)
@@ -148,4 +151,6 @@ def _shape(token: tokens.Token) -> Token:
         "budget": token.budget,
         "project": token.project,
         "knowledge": list(token.knowledge),
+        "personal": token.personal,
+        "admin": token.admin,
     }

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from moorline.assemble import context
 from moorline.assemble.trace import TraceItem
 from moorline.drift import Drift
+from moorline.graph.confines import Confines
 from moorline.server.access import Caller
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
@@ -26,9 +27,12 @@ class Draft(Body):
     budget: Budget = None
     topic: str | None = Field(default=None, description='"new", or a topic to go back to.')
 
-    def options(self, caller: Caller) -> Options:
+    def options(self, caller: Caller, chat: Session) -> Options:
         budget = caller.budget if self.budget is None else self.budget
-        return Options(focus=self.focus, links=self.links, budget=budget, topic=self.topic)
+        options = Options(focus=self.focus, links=self.links, budget=budget, topic=self.topic)
+        if caller.grant.project:
+            options["confines"] = Confines(no_project=caller.grant.would_pool(chat.info))
+        return options
 
 
 class Trace(TypedDict):
@@ -80,4 +84,4 @@ def get_prompt(node: str, chat: Chat) -> Prompt:
 
 def _preview(draft: Draft, chat: Session, caller: Caller, state: State) -> context.Context:
     state.upstream.prepare_previews()
-    return chat.context(draft.text or None, **draft.options(caller))
+    return chat.context(draft.text or None, **draft.options(caller, chat))

@@ -19,7 +19,6 @@ from moorline.errors import InvalidInputError
 from moorline.server.access import Caller, api_caller
 from moorline.server.state import Shared, state_of
 from moorline.session import Session
-from moorline.settings import LOCAL_OWNER
 from moorline.shelf import Shelf
 
 Item = TypeVar("Item")
@@ -97,12 +96,12 @@ async def _caller(request: Request) -> Caller:
 Signed = Annotated[Caller, Depends(_caller)]
 
 
-async def _local_owner(caller: Signed) -> None:
-    if caller.owner != LOCAL_OWNER:
-        raise HTTPException(403, "Only the local owner may do this.")
+async def _administrator(caller: Signed) -> None:
+    if not caller.admin:
+        raise HTTPException(403, "This needs the local token, or one made with `--admin`.")
 
 
-LOCAL_ONLY = [Depends(_local_owner)]
+ADMIN_ONLY = [Depends(_administrator)]
 
 
 def _shelf(session: str, caller: Signed, state: Shared) -> Shelf:

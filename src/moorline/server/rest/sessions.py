@@ -92,7 +92,8 @@ def list_sessions(
 @router.post("/sessions", status_code=201)
 def create_session(given: NewSession, caller: Signed, state: Shared) -> Session:
     """Get or create, by name and end user. With no name it is always new."""
-    fields: dict[str, Any] = {"project": caller.project, "knowledge": caller.knowledge or None}
+    project = caller.grant.default_project(given.user or "")
+    fields: dict[str, Any] = {"project": project, "knowledge": caller.knowledge or None}
     fields |= given.model_dump(exclude={"name"}, exclude_none=True)
     chat = state.engine.session(given.name or new_id(), owner=caller.owner, **fields)
     return get_session(chat, state)

@@ -1,0 +1,185 @@
+"""Keyed hashes of the messages that must not go upstream, though a client may send them again.
+
+There is a row for each message that is deleted, muted or edited, and for every message of a
+deleted session. No row holds any text or name, and only deleting the owner removes the last kind.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from sqlalchemy import Column, ColumnElement, Connection, Row, bindparam, delete, select, update
+
+from moorline.graph.messages import SYSTEM_ROLES, bare, spoken_text
+from moorline.graph.node import Node
+from moorline.store.database import Database
+from moorline.store.schema import nodes, sessions, withheld
+from moorline.store.vault import Vault
+from moorline.text.ends import Ends
+
+Reason: TypeAlias = Literal["deleted", "changed", "session deleted"]
+_VALUES_AT_ONCE = 900
+_ONE = (withheld.c.session == bindparam("the_session"), withheld.c.seq == bindparam("the_seq"))
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    session: str
+    reason: Reason
+    firsthand: bool
+    digest: bytes
+    follows: bytes
+    """The digest of the message before it."""
+    ends: Ends | None
+    """None if its text was gone before this was noted."""
+
+
+def row_of(node: Node, follows: bytes, reason: Reason, vault: Vault) -> dict[str, Any]:
+    """`node` has the text that a client would send, unless it is a tombstone."""
+    ends = None if node.deleted else Ends.of(spoken_text(bare(node.message)), vault.digest)
+    return {
+        "seq": node.seq,
+        "reason": reason,
+        "firsthand": node.firsthand,
+        "digest": node.digest,
+        "follows": follows,
+        "opening": ends.openings[0] if ends and ends.openings else None,
+        "closing": ends.closings[0] if ends and ends.closings else None,
+        "ends": bytes(ends) if ends else None,
+    }
+
+
+def rows_of_session(found: Iterable[Node], vault: Vault) -> list[dict[str, Any]]:
+    """For a session that is being deleted."""
+    turns = {n.id: n for n in found if n.kind == "message" and n.role not in SYSTEM_ROLES}
+    digests = {node.id: node.digest for node in turns.values()}
+    rows = [
+        row_of(node, digests.get(node.parent or "", b""), "session deleted", vault)
+        for node in turns.values()
+    ]
+    for row in rows[-2:]:  # An imported chat has no first-hand turn, and is known by its end.
+        row["firsthand"] = True
+    return rows
+
+
+def save(
+    connection: Connection, database: Database, session: str, rows: list[dict[str, Any]]
+) -> None:
+    """A message that has a row keeps it, since the row was made from its first text."""
+    if rows:
+        whose = _whose(connection, session) | {"session": session}
+        insert = database.upsert(withheld, overwrite=False)
+        connection.execute(insert, [row | whose for row in rows])
+    if deleted := [row["seq"] for row in rows if row["reason"] == "deleted"]:
+        statement = update(withheld).where(*_ONE).values(reason="deleted")
+        connection.execute(statement, [{"the_session": session, "the_seq": n} for n in deleted])
+
+
+def release(connection: Connection, session: str, seqs: Collection[int]) -> None:
+    """These messages may be sent again."""
+    if seqs:
+        named = [{"the_session": session, "the_seq": seq} for seq in seqs]
+        connection.execute(delete(withheld).where(*_ONE), named)
+
+
+def follow_labels(connection: Connection, session: str) -> None:
+    """Call this when a session's labels have changed."""
+    mine = update(withheld).filter_by(session=session)
+    connection.execute(mine.values(**_whose(connection, session)))
+
+
+def of_owner(owner_label: str) -> ColumnElement[bool]:
+    return withheld.c.owner == _hashed(owner_label)
+
+
+class WithheldMessages:
+    """Those of one owner, key and end user, who are given by their labels."""
+
+    def __init__(self, database: Database, owner: str, credential: str, user: str) -> None:
+        self._database = database
+        self._in_scope = withheld.c.scope == _hashed(owner, credential, user)
+        self._sessions = (
+            sessions.c.owner == owner,
+            sessions.c.credential == credential,
+            sessions.c.end_user == user,
+        )
+
+    def exist(self) -> bool:
+        with self._database.read() as connection:
+            query = select(withheld.c.seq).where(self._in_scope).limit(1)
+            return connection.execute(query).first() is not None
+
+    def having(
+        self,
+        column: Literal["digest", "opening", "closing"],
+        values: Collection[bytes],
+        name_label: str = "",
+    ) -> list[Withheld]:
+        """With a name, only those of the sessions that have or had it."""
+        named = [withheld.c.name == _hashed(name_label)] if name_label else []
+        return self._having(withheld.c[column], values, *named)
+
+    def said_or_chosen(self, digests: Collection[bytes]) -> list[Withheld]:
+        """Without the history that deleted sessions only carried, of which there may be much."""
+        wanted = withheld.c.firsthand | (withheld.c.reason != "session deleted")
+        return self._having(withheld.c.digest, digests, wanted)
+
+    def of_session(self, session: str) -> list[Withheld]:
+        with self._database.read() as connection:
+            rows = connection.execute(select(withheld).filter_by(session=session))
+            return list(map(_from_row, rows))
+
+    def firsthand_in(self, session: str) -> set[bytes]:
+        """The digests of what was said in a session that is still there."""
+        query = select(nodes.c.digest).filter_by(session=session, firsthand=True)
+        with self._database.read() as connection:
+            return set(connection.scalars(query))
+
+    def still_sent(self, digests: Collection[bytes], besides: str = "") -> set[bytes]:
+        """Those that a session, other than `besides`, holds and does not withhold."""
+        # Correlated, so that SQLite starts from the hash and not from the caller's sessions.
+        mine = select(sessions.c.id).where(sessions.c.id == nodes.c.session, *self._sessions)
+        held = select(withheld.c.seq).filter_by(session=nodes.c.session, seq=nodes.c.seq)
+        query = select(nodes.c.seq).where(nodes.c.digest == bindparam("digest"))
+        query = query.where(nodes.c.session != besides, mine.exists(), ~held.exists()).limit(1)
+        with self._database.read() as connection:
+            return {d for d in digests if connection.execute(query, {"digest": d}).first()}
+
+    def without_common(self, rows: list[Withheld]) -> list[Withheld]:
+        """A turn of a deleted session that other sessions hold too is no secret of that one."""
+        common = self.still_sent({row.digest for row in rows if row.reason == "session deleted"})
+        return [r for r in rows if r.reason != "session deleted" or r.digest not in common]
+
+    def _having(
+        self, column: Column[Any], values: Collection[bytes], *conditions: ColumnElement[bool]
+    ) -> list[Withheld]:
+        query, listed = select(withheld).where(self._in_scope, *conditions), list(values)
+        batches = (
+            listed[at : at + _VALUES_AT_ONCE] for at in range(0, len(listed), _VALUES_AT_ONCE)
+        )
+        with self._database.read() as connection:
+            return [
+                _from_row(row)
+                for batch in batches
+                for row in connection.execute(query.where(column.in_(batch)))
+            ]
+
+
+def _from_row(row: Row[Any]) -> Withheld:
+    ends = Ends.from_bytes(row.ends) if row.ends else None
+    return Withheld(row.session, row.reason, row.firsthand, row.digest, row.follows, ends)
+
+
+def _whose(connection: Connection, session: str) -> dict[str, Any]:
+    row = connection.execute(select(sessions).filter_by(id=session)).one()
+    return {
+        "owner": _hashed(row.owner),
+        "scope": _hashed(row.owner, row.credential, row.end_user),
+        "name": _hashed(row.name),
+    }
+
+
+def _hashed(*labels: str) -> bytes:
+    # Not keyed: a store that has lost its key must still know that it has something to withhold.
+    return hashlib.sha256("\0".join(labels).encode()).digest()[:16]
