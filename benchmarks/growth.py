@@ -65,8 +65,8 @@ def measure(requests: Iterator[Request], stored: str) -> list[str]:
 def main() -> None:
     receipt = "SELECT length(layout) + length(inputs) FROM receipts ORDER BY seq DESC LIMIT 1"
     attached = "SELECT avg(length(body)) FROM attachments"
-    rows = [[f"A tool loop at step {n:,}", *measure(tool_loop(n), receipt)] for n in SIZES]
-    rows += [[f"New chat number {n:,}", *measure(new_chats(n), attached)] for n in SIZES]
+    rows = {f"A tool loop at step {n:,}": measure(tool_loop(n), receipt) for n in SIZES}
+    rows |= {f"New chat number {n:,}": measure(new_chats(n), attached) for n in SIZES}
     print_table(["", "Sessions", "Bytes kept for the request", "CPU, ms"], rows)
 
 
