@@ -19,6 +19,7 @@ from moorline.store import reviews
 from moorline.store.catalog import SessionInfo
 from moorline.text.tokens import Tokenizer, o200k
 from moorline.turns.arguments import session_fields
+from moorline.turns.knowledge import note_deleted_knowledge
 
 
 class Engine:
@@ -122,8 +123,10 @@ class Engine:
 
     def delete(self, session: Shelf) -> None:
         """Erase a session or a knowledge base, from the store's files too."""
-        self.runtime.store.delete_session(session.info)
+        self.runtime.store.delete_session(info := session.info)
         self._forget(session.id)
+        if info.kind == "knowledge":
+            note_deleted_knowledge(self.runtime.replicas, info)
 
     def delete_owner(self, owner: str) -> None:
         """Erase all that an owner has."""

@@ -40,7 +40,8 @@ def test_a_mistyped_knowledge_base_is_an_error_and_a_deleted_one_a_note(engine):
         chat.context("How much annual leave?")
     chat.update(knowledge="handbook")
     engine.delete(handbook)
-    assert "does not exist" in str(chat.context("How much annual leave?").trace.notes)
+    for each in chat, early:
+        assert "does not exist" in str(each.context("How much annual leave?").trace.notes)
 
 
 def test_adding_a_file_again_replaces_it_and_no_cached_prompt_is_stale(engine, tmp_path):

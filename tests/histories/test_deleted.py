@@ -1,5 +1,6 @@
 """Deleted text stays out however a client reshapes, shortens or resends it."""
 
+import html
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from tests.histories.client import assistant, user
 from tests.histories.test_steering import ACTIONS
 from tests.promises.test_strangers import CANNED
 from tests.prompts import text
+from tests.upstream import call
 
 named_or_not = pytest.mark.parametrize("name", ["", "chat"])
 both_databases = pytest.mark.parametrize("db", ["sqlite", "postgresql"], indirect=True)
@@ -166,12 +168,13 @@ def test_a_shortened_copy_is_left_out_of_a_side_call(client, engine, action, sai
             assert not any(piece in copy.casefold() for piece in pieces), copy
 
 
-def test_so_is_one_after_an_instruction_in_words_of_the_clients_own(client, engine):
+@pytest.mark.parametrize(("asking", "mark"), [("Five words", "..."), ("A title", "")])
+def test_so_is_one_after_an_instruction_in_words_of_the_clients_own(client, engine, asking, mark):
     chat = client()
     chat.say(LONG["en"])
     chat.session.delete(chat.node(LONG["en"]))
-    exchange = client().send([user(f"Five words for this: {LONG['en'][:40]}")])
-    assert text(exchange) == "Five words for this: [deleted]" and len(engine.sessions()) == 1
+    exchange = client().send([user(f"{asking} for this: {LONG['en'][:40]}{mark}")])
+    assert text(exchange) == f"{asking} for this: [deleted]{mark}" and len(engine.sessions()) == 1
 
 
 def test_a_message_that_only_begins_alike_is_left_alone(client):
@@ -211,3 +214,85 @@ def test_a_paste_in_a_real_turn_or_system_prompt_is_cleaned(client, engine, only
     chat.messages.insert(0, {"role": "system", "content": paste})
     for said in paste, "Go on":
         assert "花盆" not in text(chat.say(said, "Done.")) + everything_stored(engine)
+
+
+LAYOUTS = {
+    "repr": lambda said: f"Rate this: {[user('one'), assistant(said)]}",
+    "brackets": lambda said: f"Rate this.\n[user] one\n[assistant] {said}",
+    "headings": lambda said: f"Rate this.\n## Customer\none\n## Agent\n{said}\n## End",
+    "one line": lambda said: f"Rate this. Customer: one Agent: {' '.join(said.split())} Thanks.",
+    "XML": lambda said: f'Rate this.\n<message type="ai">{html.escape(said)}</message>',
+}
+
+
+@pytest.mark.parametrize("role", ["user", "system"])
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_whole_copy_is_found_in_any_layout(client, engine, role, layout):
+    chat, said = client(), "Q&A: my landlord is Zebulon.\nHe's at <Flat 9> & owes me 40"
+    chat.say("one", said)
+    chat.session.delete(chat.node(said))
+    messages = [{"role": role, "content": layout(said)}, *[user("Go")] * (role == "system")]
+    sent = text(client().send(messages))
+    assert "Rate this" in sent and "[deleted]" in sent
+    assert not any(word in sent + everything_stored(engine) for word in ("Zebulon", "owes"))
+
+
+def test_so_are_a_deleted_calls_arguments(client):
+    calling = assistant("Sending.") | {"tool_calls": [call("send", {"to": "Zebulon at Flat Nine"})]}
+    chat = client(user("Send it"), calling, {"role": "tool", "content": "ok"}, assistant("Sent."))
+    chat.say("Thanks")
+    chat.session.delete(chat.node("Sending."))
+    paste = "Human: Send it\nAI: Sending.[{'name': 'send', 'args': {'to': 'Zebulon at Flat Nine'}}]"
+    assert "Zebulon" not in text(client().send([user(paste)]))
+
+
+def test_and_a_deleted_message_that_the_client_joins_to_the_next(client):
+    chat = client()
+    chat.say("one"), chat.send([*chat.messages, user(LONG["en"])], None)
+    chat.session.delete(chat.node(LONG["en"]))
+    assert text(chat.say(f"{LONG['en']}\n\nHello?")).endswith("[deleted]\n\nHello?")
+
+
+@pytest.mark.parametrize("whole_session", [False, True])
+def test_a_new_message_that_holds_the_same_opening_goes_whole(client, engine, whole_session):
+    chat, imports = client(), "import numpy as np\nimport pandas as pd\n"
+    chat.say(f"{imports}print(the_secret_table)")
+    engine.delete(chat.session) if whole_session else chat.session.delete(chat.session.path()[0].id)
+    for said in f"Why does this fail?\n{imports}x = 1/0", f"Assistant: {imports}x = 1":
+        assert text(client().say(said)) == said
+
+
+def test_words_of_a_deleted_session_can_be_quoted_in_a_new_one(client, engine):
+    engine.delete(client().say(LONG["en"]).session)
+    said = f"Translate into French: {LONG['en']}"
+    assert text(client().say(said)) == said
+
+
+def test_a_deleted_sessions_reshaped_turns_stay_out(client, engine):
+    chat = client()
+    for number in range(2):
+        chat.say(
+            f"Context: none.\nsecret {number}", f"A reply that is long enough to tell, {number}"
+        )
+        chat.messages[-2] = user(f"secret {number}")
+    for session in engine.sessions():
+        engine.delete(session)
+    assert "secret" not in text(chat.say("Go on")) + everything_stored(engine)
+
+
+@pytest.mark.parametrize("answer", ["Noted.", None])
+def test_examples_outlive_the_only_session_that_held_them(client, engine, answer):
+    first = client()
+    engine.delete(first.send([*CANNED, user("one")], answer).session)
+    first.send([*CANNED, user("one")])
+    for said in "two", "one":
+        assert (chat := client(*CANNED)).say(said).messages is chat.sent
+
+
+def test_a_cleaned_paste_does_not_make_its_instruction_a_secret(client):
+    chat = client(tools=[{"type": "function"}])
+    chat.say("one"), chat.say(LONG["zh"], "ok")
+    chat.session.delete(chat.node(LONG["zh"]))
+    assert "花盆" not in text(chat.send([user(SUMMARISE.format(LONG["zh"]))]))
+    other = [user(SUMMARISE.format("Something else"))]
+    assert client(aside=True).send(other).messages is other

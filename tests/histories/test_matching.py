@@ -65,11 +65,15 @@ def test_a_document_in_one_of_two_twins_reaches_neither_by_guesswork(client):
     assert "blue folder" not in text(one.say("Where is the door code?"))
 
 
-def test_a_lone_chat_keeps_its_pin_though_older_chats_opened_alike(client):
-    old, new = client(), client()
+@pytest.mark.parametrize("who", ["", "ann"])
+def test_a_pin_holds_though_older_chats_opened_alike_if_they_are_one_persons(client, who):
+    old, new = client(user=who), client(user=who)
     old.say("hi", "Hello!"), old.say("bye"), new.say("hi", "Hello!")
     new.session.pin(new.session.add("note", "Answer in French.").id)
-    assert "Answer in French." in text(new.say("Ready?"))
+    # The older chat, with its second message edited, would send the very same.
+    exchange = new.say("Ready?")
+    assert ("Answer in French." in text(exchange)) == bool(who)
+    assert ("began the same way" in str(exchange.notes)) != bool(who)
 
 
 def test_only_a_failed_opening_is_taken_for_a_retry(client, engine):

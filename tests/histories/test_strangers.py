@@ -143,3 +143,43 @@ def test_a_project_is_shared_only_by_one_person(client, options, shared):
     exchange = other.say("Do I live on Elm Road?")
     assert ("12 Elm Road" in text(exchange)) == shared
     assert ("no end user is named" in str(exchange.notes)) != shared
+
+
+def test_an_edit_that_fits_a_newer_chat_gives_its_name_no_history(client):
+    bob, ann = client(), client()
+    bob.say("Hi", "Hello!"), bob.say("I live at Elm Rd.")
+    name = ann.say("Hi", "Hello!").session.name
+    bob.send([*bob.messages[:2], user("I live at 12 Elm Road.")])
+    with pytest.raises(ConflictError):
+        client(name=name, only_new=True).say(WHERE)
+
+
+def test_a_real_exchange_that_becomes_an_example_pools_few_chats(client, engine):
+    client().say(CANNED[0]["content"], CANNED[1]["content"])
+    for number in range(20):
+        client(*CANNED).say(f"Question {number}")
+    assert len(engine.sessions()) == 18
+
+
+@pytest.mark.parametrize("habit", ["examples and a window", "wraps the newest question"])
+def test_a_client_that_reshapes_its_history_keeps_one_session(client, engine, habit):
+    chat, turns = client(), []
+    for number in range(8):
+        asked = user(f"Question {number}")
+        if habit == "examples and a window":
+            chat.send([*CANNED, *turns[-4:], asked], f"Answer {number}")
+        else:
+            chat.send([*CANNED, *turns, user(f"Passages. Question {number}")], f"Answer {number}")
+        turns += asked, assistant(f"Answer {number}")
+    assert len(engine.sessions()) == 1
+
+
+@pytest.mark.parametrize("who", ["", "ann"])
+def test_a_pin_outside_the_window_is_sent_to_a_named_end_user(client, who):
+    chat = client(keeps=5, user=who)
+    for said in "I am allergic to peanuts.", "I live at Elm Road.", *"abc":
+        chat.say(said)
+    chat.session.pin(chat.node("I am allergic to peanuts."))
+    exchange = chat.say(WHERE)
+    assert ("peanuts" in text(exchange)) == bool(who) and "Elm Road" not in text(exchange)
+    assert ("Pins or material were left out" in str(exchange.notes)) != bool(who)

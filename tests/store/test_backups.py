@@ -153,3 +153,13 @@ def test_a_restore_revives_no_revoked_token(open_engine, engine, db, tmp_path, m
     assert "stay revoked: 2" in str(backups.restore(tmp_path / "backup.zip", into, replace=True))
     store = open_engine(into).runtime.store
     assert [bool(find_token(store, each)) for each in (kept, revoked, erased)] == [1, 0, 0]
+
+
+def test_restoring_an_older_backup_first_revokes_nothing(engine, db, tmp_path):
+    make_token(store := engine.runtime.store, "a")
+    backups.backup(db, tmp_path / "monday.zip")
+    later, _ = make_token(store, "a")
+    backups.backup(db, tmp_path / "friday.zip")
+    for day in "monday", "friday":
+        backups.restore(tmp_path / f"{day}.zip", db, replace=True)
+    assert find_token(store, later)

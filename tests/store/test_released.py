@@ -4,10 +4,13 @@ import copy
 import zipfile
 
 import pytest
+from sqlalchemy import delete
 
+from moorline import ConflictError
 from moorline.formats import import_files
 from moorline.graph.messages import bare
 from moorline.store import backups
+from moorline.store.schema import access_tokens
 from moorline.store.tokens import find_token
 from moorline.turns.sharing import Grant
 from tests.histories.client import Client, user
@@ -15,6 +18,11 @@ from tests.prompts import text
 from tests.store import released
 
 RECORDED = released.recorded()
+
+
+@pytest.fixture(autouse=True)
+def _no_revocations_from_other_tests(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 def test_its_backup_is_restored_whole(open_engine, db):
@@ -89,6 +97,21 @@ def test_the_people_that_it_put_together_come_apart(engine):
     son = client_of(engine, "pooled too", grant=Grant(token.project, token.personal))
     assert "flowerpot" not in text(son.say("Where is the spare key?"))
     assert not token.admin
+
+
+def test_a_name_that_it_gave_to_two_people_supplies_no_history(engine):
+    shared, alone = (RECORDED["chats"][name]["session"] for name in ("bob", "unnamed"))
+    with pytest.raises(ConflictError):
+        Client(engine, name=shared, only_new=True).say("Where do I live?")
+    assert "Hello from" in text(Client(engine, name=alone, only_new=True).say("Go on"))
+
+
+def test_a_token_that_it_revoked_is_not_restored(engine, db):
+    with engine.runtime.store.database.write() as connection:  # It kept no list of them.
+        connection.execute(delete(access_tokens).filter_by(owner="local"))
+    backups.restore(released.BACKUP, db, replace=True)
+    found = [find_token(engine.runtime.store, token) for token in RECORDED["tokens"].values()]
+    assert [bool(token) for token in found] == [False, True]
 
 
 @pytest.mark.sqlite

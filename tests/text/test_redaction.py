@@ -328,3 +328,10 @@ def test_few_random_numbers_pass_for_cards():
     chance = random.Random(0)
     numbers = [str(chance.randrange(10**15, 10**16)) for _ in range(2000)]
     assert sum(bool(found(number)) for number in numbers) < 0.035 * len(numbers)
+
+
+@pytest.mark.parametrize("secret", ["Summer.Time9", "Tiger(2024)", "{Spring2024}", "<Hunter22>"])
+@pytest.mark.parametrize("setting", ["DB_PASSWORD=%s", "my password is %s", '"password": "%s"'])
+def test_words_and_a_number_are_a_password_though_they_could_be_code(setting, secret):
+    text = setting % secret
+    assert [text[span.start : span.end] for span in find_sensitive(text)] == [secret]

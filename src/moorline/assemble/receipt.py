@@ -52,7 +52,8 @@ def receipt_of(trace: Trace, graph: Graph) -> Receipt:
         "layout": {name: getattr(layout, name) for name in _LAYOUT_FIELDS},
     }
     if layout.whole_path:
-        record["edited"] = [[n.seq, n.version] for n in layout.whole_path if n.version > 1]
+        edited = [[node.seq, node.version] for node in layout.whole_path if node.version > 1]
+        record["whole_path"] = {"edited": edited}
     attachment = {
         "system": list(layout.system),
         "tools": list(layout.tools),
@@ -97,8 +98,8 @@ def context_from(
         p.node for p in layout.listed if p.layer == "fixed" and p.node.seq == record["question"]
     )
     layout.question = next(asked, None)
-    if "edited" in record:
-        versions = dict(record["edited"])
+    if whole_path := record.get("whole_path"):
+        versions = dict(whole_path["edited"])
         layout.whole_path = [fetch("", node.seq, versions.get(node.seq, 1)) for node in path]
     trace = Trace(
         policy=receipt.policy,

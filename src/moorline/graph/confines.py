@@ -16,8 +16,9 @@ class Confines:
 
     hidden: int = 0
     """How many of the path's first messages the request did not carry."""
-    own_branch: bool = False
-    """What is attached to no branch counts as part of the one that was newest when it was added."""
+    among_strangers: bool = False
+    """If true, hidden pins stay hidden, and unlinked material goes only to the branch that was
+    newest when it was added."""
     no_project: bool = False
 
 
@@ -54,7 +55,7 @@ def confined(view: View, confines: Confines) -> View:
     """The same object, if nothing in it is out of bounds."""
     around, graph, hidden = view.around, view.path.graph, confines.hidden
     foreign: set[str] = set()
-    if confines.own_branch:
+    if confines.among_strangers:
         by_hand = (memory.node for memory in around.memories.values() if not memory.sources)
         unattached = (*around.loose.values(), *by_hand)
         foreign = {n.id for n in unattached if hidden or not _was_added_on(view.path, n)}
@@ -65,6 +66,8 @@ def confined(view: View, confines: Confines) -> View:
     path = _PathEnd(graph, view.path.seqs, hidden)
     linked = {id: reach for id, reach in around.linked.items() if reach.anchor >= hidden}
     loose = {id: node for id, node in around.loose.items() if id not in foreign}
+    if not confines.among_strangers:
+        loose |= {n.id: n for n in view.path.among(graph.pinned) if graph.depth(n) < hidden}
     memories = memories_given(
         graph,
         lambda source: source in path or source.id in linked or source.id in loose,

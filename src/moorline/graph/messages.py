@@ -123,12 +123,22 @@ def essence(message: Message) -> bytes:
     return f"{message.get('role')}\0{rest}\0{text}".encode(errors="surrogatepass")
 
 
+def arguments_of(message: Message) -> list[object]:
+    """What each of a message's calls passes to its tool."""
+    return [_arguments(call) for call in calls_of(message)]
+
+
 def _call_essence(call: Mapping[str, Any]) -> object:
     function = call.get("function")
-    if not isinstance(function, dict):
+    return (
+        [function.get("name"), _arguments(call)] if isinstance(function, dict) else _arguments(call)
+    )
+
+
+def _arguments(call: Mapping[str, Any]) -> object:
+    if not isinstance(function := call.get("function"), dict):
         return call.get("custom")
     try:
-        arguments = json.loads(function.get("arguments") or "{}")
+        return json.loads(function.get("arguments") or "{}")
     except (TypeError, ValueError, RecursionError):
-        arguments = function["arguments"]
-    return [function.get("name"), arguments]
+        return function["arguments"]

@@ -1,6 +1,7 @@
 """One request and its reply: what to send upstream, and what to keep of the answer."""
 
 import logging
+import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -39,8 +40,8 @@ class Exchange:
     question: Node | None = None
     turn: Turn | None = None
     """None for a side call, for a repeat, and where assembly failed."""
-    repeat: Node | None = None
-    """The stored reply to an earlier attempt, which is given again. Nothing goes upstream."""
+    repeats: Sequence[Node] = ()
+    """The stored replies to an earlier attempt, which are given again. Nothing goes upstream."""
     failure: str = ""
     notes: list[str] = field(default_factory=list)
     tokens_before: int = 0
@@ -83,6 +84,8 @@ class Exchange:
             except Exception as error:
                 log.warning("A reply could not be stored: %s", type(error).__name__)
                 if self.chat.only_new and completions:
+                    # Freeing the session would wait for the same store, and hold up the error.
+                    threading.Thread(target=self.cleanup.pop_all().close, daemon=True).start()
                     raise StoreError(f"the reply could not be stored: {cause_of(error)}") from error
 
     def _keep_all(
@@ -98,8 +101,9 @@ class Exchange:
             return
         with session.replica.edit() as editor:
             editor.note_progress(**{UNANSWERED: question.id})
-            if hung_up and self.chat.wants_history and editor.info.head == question.id:
-                # The client takes it for unsent, so it stays stored, but off the path.
+            unsent = hung_up or self.chat.idempotency_key
+            if unsent and self.chat.wants_history and editor.info.head == question.id:
+                # The client has given it up or will send it again, so it stays off the path.
                 editor.update(head=self.head_before)
 
     def _is_counted_whole(self) -> bool:
@@ -115,7 +119,7 @@ class Exchange:
         digest, whole = digest_of(message, self.runtime.store.vault), completion.finish_reason
         with session.replica.read() as replica:
             same = (node for node in replica.graph.children(question.id) if node.digest == digest)
-            repeated = next((n for n in same if not (whole and n.metadata.get("partial"))), None)
+            repeated = next((node for node in same if self._stands_for(node, completion)), None)
         marks: dict[str, Any] = {REQUEST: self.request_mark} if self.request_mark else {}
         if repeated:
             with session.replica.edit() as editor:
@@ -127,6 +131,12 @@ class Exchange:
             with session.replica.edit() as editor:
                 reply = message_node(message, metadata=marks)
                 editor.add(replace(reply, parent=question.id, firsthand=True))
+
+    def _stands_for(self, stored: Node, completion: Completion) -> bool:
+        """Whether a stored reply with the same words makes a second one needless."""
+        if completion.finish_reason and stored.metadata.get("partial"):
+            return False
+        return not stored.sendable or self.request_mark in ("", stored.metadata.get(REQUEST))
 
 
 def cause_of(error: Exception) -> str:

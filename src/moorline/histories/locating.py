@@ -5,9 +5,9 @@ there. Examples and scripted lines, which any number of people may send, never c
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from moorline.errors import ConflictError
@@ -16,7 +16,7 @@ from moorline.graph.messages import text_of
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History
 from moorline.histories.matching import descend, inner_matches, is_from_root, overlap
-from moorline.histories.retries import answer_given, left_aside
+from moorline.histories.retries import answers_given, left_aside
 from moorline.histories.steering import is_steered
 from moorline.live.replica import Replica
 from moorline.runtime import Runtime
@@ -34,6 +34,8 @@ _Finder: TypeAlias = Callable[[Graph, History], list[list[Node]]]
 # The middle of an unnamed chat is recognised by this many turns, or this many characters.
 _TELLING_TURNS, _TELLING_CHARACTERS = 4, 100
 _TURNS_LOOKED_UP = 5
+_MOST_EDITS = 3
+"""An exchange that more messages follow has become an example, which many people send."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +50,10 @@ class Place:
     """Another request has as good a right to this place, and the first to store takes it."""
     guessed: bool = False
     """The session may be a stranger's, whose chat has these turns in common with this one."""
-    answer: Node | None = None
-    """The reply that an earlier attempt at this very request got."""
+    answers: Sequence[Node] = ()
+    """The replies that an earlier attempt at this very request got."""
+    passed_over: bool = False
+    """A session that was changed on the canvas fits too, but may be a stranger's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +61,14 @@ class _Match:
     replica: Replica
     nodes: list[Node]
     from_root: bool
-    at_end: bool
-    """Nothing has followed these turns yet."""
+    forks: int
+    """How many messages follow these turns."""
     firsthand: bool
-    """One of these turns was said in this session."""
+    """One of these turns is a reply that was given in this session."""
+
+    @property
+    def at_end(self) -> bool:
+        return not self.forks
 
 
 class Locator:
@@ -86,8 +94,8 @@ class Locator:
                     "requests with no session name have continued this session, so its history may "
                     "be someone else's. Name a session from its first request on"
                 )
-            if answer := answer_given(replica, chat, history):
-                return Place(replica, answer=answer)
+            if answers := answers_given(replica, chat, history):
+                return Place(replica, answers=answers)
             if chat.only_new and not history.past:
                 return self._after_head(replica)
             known = descend(graph, (), history)
@@ -120,39 +128,60 @@ class Locator:
 
     def _answered(self, info: SessionInfo) -> Place | None:
         with self._runtime.replicas.of(info).read() as replica:
-            answer = answer_given(replica, self._chat, self._history)
-        return Place(replica, answer=answer) if answer else None
+            answers = answers_given(replica, self._chat, self._history)
+        return Place(replica, answers=answers) if answers else None
 
     def _among_unnamed(self) -> list[_Match]:
-        """The likeliest places for the history."""
+        """The places where some of the history was said."""
         history = self._history
         holders = self._holding("chain", history.chains[-1], history.chains[history.past - 1])
         matches = self._in_each(holders, _from_root)
         heads = {info.id: info.head for info in holders}
         if any(m.nodes[-1].id == heads[m.replica.info.id] != m.replica.info.head for m in matches):
             return self._among_unnamed()  # One was just taken, and others may now fit better.
-        if not any(match.firsthand for match in matches):
-            matches = self._by_parts()
-        matches = [match for match in matches if match.firsthand]
+        matches = [match for match in matches if match.firsthand] or self._by_parts()
         if len({match.replica for match in matches if not match.from_root}) > 1:
             # These turns are common, and each chat that holds them began in its own way.
-            matches = [match for match in matches if match.from_root]
-        return _likeliest(matches)
+            return [match for match in matches if match.from_root]
+        return matches
 
     def _by_parts(self) -> list[_Match]:
-        """For a history that is the end of a chat, or that leaves one midway."""
-        chat, history = self._chat, self._history
-        last_firsthand = partial(
-            self._catalog.last_firsthand, user=chat.user, credential=chat.credential
-        )
-        if not last_firsthand("digest", history.digests[: history.past]):
+        """For a history that is the end of a chat, leaves one midway, or has been reshaped."""
+        history = self._history
+        if not (last_said := self._last_firsthand("digest", history.digests)):
             return []
         holders = self._holding_rare_turn()
         inner = self._in_each(holders, inner_matches)
-        found = [m for m in inner if m.firsthand and (m.from_root or self._is_telling())]
-        if chain := last_firsthand("chain", history.chains[: history.past]):
+        if found := [m for m in inner if m.firsthand and (m.from_root or self._is_telling())]:
+            return found
+        holders += self._holding("digest", last_said)
+        if chain := self._last_firsthand("chain", history.chains):
             holders += self._holding("chain", chain)
-        return found or self._in_each({info.id: info for info in holders}.values(), _from_root)
+        matches = self._in_each({info.id: info for info in holders}.values(), _from_root)
+        return [match for match in matches if match.firsthand] or self._reshaped(matches)
+
+    def _reshaped(self, matches: list[_Match]) -> list[_Match]:
+        """The one session whose last question or reply the history holds, after a shared start.
+
+        Some clients rewrite replies, unwrap earlier questions, or keep examples before a window.
+        """
+        history = self._history
+
+        def turns_held(match: _Match) -> int:
+            rest = set(history.digests[len(match.nodes) - 1 : history.past])
+            with match.replica.lock:
+                last = islice(match.replica.path().backwards(), 2)
+                return sum(node.firsthand and node.digest in rest for node in last)
+
+        held = [(turns_held(m), m) for m in matches if history.has_exchange(len(m.nodes))]
+        most = max((count for count, _ in held), default=0)
+        best = [match for count, match in held if count == most > 0]
+        # Such a client forks at every turn, which does not make its start an example.
+        return [replace(best[0], forks=min(best[0].forks, 1))] if len(best) == 1 else []
+
+    def _last_firsthand(self, by: Hash, hashes: list[bytes]) -> bytes | None:
+        chat, past = self._chat, hashes[: self._history.past]
+        return self._catalog.last_firsthand(by, past, user=chat.user, credential=chat.credential)
 
     def _holding_rare_turn(self) -> list[SessionInfo]:
         """Every session that may hold the history's past, if a turn narrows them to a few."""
@@ -163,23 +192,31 @@ class Locator:
                 return holders
         return []
 
-    def _choose(self, likeliest: list[_Match]) -> Place:
-        history, first = self._history, likeliest[0]
-        if self._chat.idempotency_key and len(first.nodes) == len(history):
+    def _choose(self, matches: list[_Match]) -> Place:
+        chat, history, likeliest = self._chat, self._history, _likeliest(matches)
+        first, length = likeliest[0], len(likeliest[0].nodes)
+        if chat.idempotency_key and length == len(history):
             for match in likeliest:
                 if place := self._answered(match.replica.info):
                     return place
-        joinable = [match for match in likeliest if self._may_join(match.replica.info)]
-        if len(likeliest) == 1 and first.at_end and not first.replica.info.progress.get(NAMED):
-            return Place(first.replica, first.nodes, claim="end", guessed=not first.from_root)
-        if joinable and len(likeliest) == 1:
-            return Place(first.replica, first.nodes, guessed=True)
+        # Other chats have said the same, and this may be an edit made in one of those.
+        rivals = any(m.replica is not first.replica and len(m.nodes) == length for m in matches)
+        goes_on = first.at_end or length == len(history)
+        if len(likeliest) == 1 and (chat.is_one_person or not rivals):
+            if first.at_end and not first.replica.info.progress.get(NAMED):
+                sure = first.from_root and self._is_telling()
+                return Place(first.replica, first.nodes, claim="end", guessed=not sure)
+            is_example = not (goes_on or chat.is_one_person) and first.forks >= _MOST_EDITS
+            if self._may_join(first.replica.info) and not is_example:
+                return Place(first.replica, first.nodes, guessed=True)
+            return Place()
         # Sessions that hold the same turns and nothing else are as good as one another.
-        same = first.at_end or len(first.nodes) == len(history)
+        joinable = [match for match in likeliest if self._may_join(match.replica.info)]
         distinct = len({match.replica for match in likeliest}) == len(likeliest)
-        if joinable and same and distinct and not any(map(_is_steered, joinable)):
+        steered = any(map(_is_steered, joinable))
+        if joinable and goes_on and distinct and not steered:
             return Place(joinable[0].replica, joinable[0].nodes, claim="end", guessed=True)
-        return Place()
+        return Place(passed_over=steered)
 
     def _holding(
         self, by: Hash, best: bytes, other: bytes | None = None, firsthand: bool = True
@@ -201,20 +238,15 @@ class Locator:
                     replica,
                     nodes,
                     from_root=is_from_root(graph, nodes),
-                    at_end=not graph.children(nodes[-1].id),
-                    firsthand=self._was_said_in(replica, nodes),
+                    forks=len(graph.children(nodes[-1].id)),
+                    firsthand=self._was_said(nodes),
                 )
                 for nodes in filter(None, find(graph, self._history))
             ]
 
-    def _was_said_in(self, replica: Replica, nodes: list[Node]) -> bool:
-        history, head = self._history, replica.path()[-1] if replica.info.head else None
-        # A client that reshapes replies is known by the question that the last one answered.
-        reshaped = head and head.firsthand and head.parent == nodes[-1].id
-        return history.has_exchange(len(nodes)) and (
-            any(node.firsthand and node.role == "assistant" for node in reversed(nodes))
-            or bool(reshaped and nodes[-1].firsthand and len(nodes) == history.past - 1)
-        )
+    def _was_said(self, nodes: list[Node]) -> bool:
+        replies = (node for node in reversed(nodes) if node.role == "assistant")
+        return self._history.has_exchange(len(nodes)) and any(node.firsthand for node in replies)
 
     def _may_join(self, info: SessionInfo) -> bool:
         """A chat that names another project or other knowledge is another chat."""

@@ -15,12 +15,12 @@ from typing import Any, TypeAlias
 
 from moorline.assemble.wording import ENGLISH
 from moorline.graph.messages import Message
-from moorline.histories.history import Chat, readable_text
+from moorline.histories.history import Chat
 from moorline.store.catalog import label
 from moorline.store.digests import digest_of
 from moorline.store.store import Store
 from moorline.store.withheld import Withheld
-from moorline.text.ends import SHORTEST, SPEAKER_LABEL, Copy, Letters
+from moorline.text.ends import ELLIPSIS, SHORTEST, SPEAKER_LABEL, Copy, Letters
 
 _Span: TypeAlias = tuple[int, int]
 
@@ -28,11 +28,13 @@ _LINE = re.compile(r"^(?:[^:：\n]{1,200}[:：])?(.*)", re.MULTILINE)
 _BREAK = re.compile(r"\n+")
 _JSON_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"?')
 _JSON_CONTENT = re.compile(r'"(?:content|text)":\s*(?=")')
-_BEFORE_A_QUOTE = re.compile(r'[:：\n"“「>]')
+_BEFORE_A_COPY = re.compile(r"""[:：\n"'“「>\]=]|\\n""")
 _FENCES = ('"""', "```", '"')
 _ROLES = ("user", "assistant", "tool")
 # How many labels a message may itself hold, and how many lines an instruction beside it may take.
 _INNER_LABELS, _INSTRUCTION_LINES = 8, 24
+# How far a label may stand from the first word, and how much of a text shows it to be a transcript.
+_BEFORE_A_WORD, _SAMPLE = 6, 20_000
 _TELLING_BYTES = 2 * SHORTEST
 
 
@@ -48,27 +50,46 @@ class Pastes:
         catalog = store.catalog(chat.owner)
         self._withheld = catalog.withheld(user=chat.user, credential=chat.credential)
 
-    def is_paste(self, message: Message, *, alone: bool = False) -> bool:
-        """Whether a message quotes stored turns under their speakers' labels.
-
-        One that comes `alone` may also quote a withheld turn after an instruction.
-        """
-        text = readable_text(message)
-        quoted = self._digests(text, _labelled(text))
-        starts = [start for spans in quoted.values() for start, _ in spans]
-        if alone:
-            starts += (mark.end() for mark in _BEFORE_A_QUOTE.finditer(text))
-        if not starts:
+    def repeats_turns(self, text: str) -> bool:
+        """Whether a text gives two stored turns or more under their speakers' labels."""
+        quoted = self._digests(text[:_SAMPLE], _labelled(text[:_SAMPLE]))
+        if not quoted:
             return False
-        stored = self._withheld.still_sent(quoted) if alone else set()
-        if self._any_withheld:
-            stored |= {row.digest for row in self._withheld.having("digest", quoted, self._name)}
-        if len({span for digest in stored for span in quoted[digest]}) > 1:
-            return True
-        copies = (
-            self._openings(Letters(text, self._vault.digest), starts) if self._any_withheld else ()
-        )
-        return any(copy.matched >= _TELLING_BYTES and copy.stops for copy, _ in copies)
+        stored = self._withheld.still_sent(quoted)
+        stored |= {row.digest for row in self._withheld.having("digest", quoted, self._name)}
+        return len({span for digest in stored for span in quoted[digest]}) > 1
+
+    def quotes_withheld(
+        self, text: str, *, alone: bool = False, chore: bool = False, follows: bytes | None = None
+    ) -> bool:
+        """Whether a client has pasted a withheld message, and not just its user said it again.
+
+        `alone` is for a system prompt or a request's only message, and `chore` for one that asks
+        for a title or a summary. `follows` is the digest of the turn before the text.
+        """
+        starts = [mark.end() for mark in _BEFORE_A_COPY.finditer(text)]
+        if not ((starts or chore or follows) and self._any_withheld):
+            return False
+        labels = {mark.end() for mark in SPEAKER_LABEL.finditer(text)}
+        whole: dict[str, set[bytes]] = {}
+        for copy, row in self._openings(Letters(text, self._vault.digest), [0, *starts]):
+            labelled = not labels.isdisjoint(range(copy.start - _BEFORE_A_WORD, copy.start + 1))
+            quoted = labelled or (row.chosen and (chore or (alone and copy.start > _BEFORE_A_WORD)))
+            cut = chore or ELLIPSIS.match(text, copy.end)
+            if copy.whole:
+                whole.setdefault(row.session, set()).add(row.digest)
+                is_paste = quoted or row.follows == follows or len(whole[row.session]) > 1
+            else:
+                is_paste = bool(quoted and cut and copy.stops and copy.matched >= _TELLING_BYTES)
+            if is_paste and self._withheld.without_common([row]):
+                return True
+        # Very short messages have no ends to be found by.
+        if chore:
+            named = (line.span(1) for line in _LINE.finditer(text) if line.start(1) > line.start())
+            rows = self._withheld.having("digest", self._digests(text, named), self._name)
+            if any(row.chosen for row in rows):
+                return True
+        return self.repeats_turns(text)
 
     def cleaned(self, message: Message) -> Message:
         """With `[deleted]` for each copy of a withheld message. The same object if it has none."""
@@ -121,7 +142,7 @@ class Pastes:
         for copy, row in copies:
             signs = copy.stops, copy.matched >= _TELLING_BYTES
             # Whole sessions are deleted in such numbers that one sign alone is often chance.
-            if row.digest in secret and (all if row.reason == "session deleted" else any)(signs):
+            if row.digest in secret and (copy.whole or (any if row.chosen else all)(signs)):
                 copied = text[copy.start : copy.end]
                 yield copy.end - len(copied.lstrip()), copy.start + len(copied.rstrip())
 

@@ -12,7 +12,7 @@ from moorline.graph.messages import Message
 from moorline.graph.node import Node
 from moorline.histories.cache_marks import drop_old_marks
 from moorline.histories.exchange import Exchange, cause_of
-from moorline.histories.history import Chat, History, is_system
+from moorline.histories.history import Chat, History, is_system, readable_text
 from moorline.histories.locating import Locator, Place
 from moorline.histories.pasted import Pastes
 from moorline.histories.planning import plan_for
@@ -20,19 +20,24 @@ from moorline.histories.recording import TakenError, record
 from moorline.histories.retries import attempt_at, request_mark
 from moorline.histories.sharing import confines_of, notes_on
 from moorline.histories.side_calls import is_side_call
-from moorline.histories.withholding import stand_ins, withheld
+from moorline.histories.withholding import substitutes, without_altered
 from moorline.live.replica import Replica
 from moorline.llm import Window
 from moorline.runtime import Runtime
 from moorline.session import Session
 from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
-from moorline.turns.knowledge import require_knowledge
+from moorline.turns.knowledge import UnknownKnowledgeError, require_knowledge
 from moorline.turns.prompting import Target
 from moorline.turns.queueing import take_turn
 
 log = logging.getLogger("moorline")
 
 _LONG_HISTORY = 100
+_WITHHELD = "Text that was deleted, muted or edited in Moorline was left out."
+_STARTED_AFRESH = (
+    "Another chat began the same way, so what was changed on the canvas does not apply. "
+    "Name the session."
+)
 
 
 def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
@@ -56,12 +61,12 @@ def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
             try:
                 _assemble(exchange, history, pastes)
             except Exception as error:
-                if chat.only_new:
+                if chat.only_new or isinstance(error, UnknownKnowledgeError):
                     exchange.finish((), hung_up=True)
                     raise
                 log.warning("A request went upstream unassembled: %s", type(error).__name__)
                 exchange.turn, exchange.failure = None, cause_of(error)
-        if not (exchange.turn or exchange.repeat):
+        if not (exchange.turn or exchange.repeats):
             _pass_through(exchange, history, pastes, aside)
         on_error.pop_all()
     return exchange
@@ -87,7 +92,12 @@ def _embed_meanwhile(runtime: Runtime, chat: Chat) -> None:
 
 def _with_clean_system(messages: list[Message], pastes: Pastes) -> list[Message]:
     """Some clients keep the chat in the system prompt."""
-    cleaned = [pastes.cleaned(m) if is_system(m) and pastes.is_paste(m) else m for m in messages]
+    cleaned = [
+        pastes.cleaned(m)
+        if is_system(m) and pastes.quotes_withheld(readable_text(m), alone=True)
+        else m
+        for m in messages
+    ]
     return messages if cleaned == messages else cleaned
 
 
@@ -114,7 +124,7 @@ def _assemble(exchange: Exchange, history: History, pastes: Pastes) -> None:
             confines=confines_of(chat, session.replica, nodes),
         )
     context = turn.context
-    exchange.notes = [*context.trace.notes, *notes_on(chat, bool(history.past))]
+    exchange.notes += [*context.trace.notes, *notes_on(chat, bool(history.past))]
     whole = context.trace.history_tokens
     exchange.tokens_before = whole if chat.wants_history else plan.sent_tokens
     if _is_as_sent(chat, context, nodes):
@@ -123,7 +133,7 @@ def _assemble(exchange: Exchange, history: History, pastes: Pastes) -> None:
         # They may have been edited since they were located.
         edited = {node.id: node for node in (*nodes, *shown) if node.version > 1}
         latest = {at: edited[node.id] for at, node in enumerate(nodes) if node.id in edited}
-        exchange.messages = withheld(history, latest)
+        exchange.messages = without_altered(history, latest)
         exchange.tokens_after = exchange.tokens_before
         _mask(exchange, session.replica)
         return
@@ -152,14 +162,16 @@ def _record(exchange: Exchange, history: History, pastes: Pastes) -> list[Node]:
     runtime, chat = exchange.runtime, exchange.chat
     while True:
         place = Locator(runtime, chat, history).locate()
-        if place.replica and place.answer:
-            exchange.session, exchange.repeat = Session(runtime, place.replica.info), place.answer
+        if place.replica and place.answers:
+            exchange.session, exchange.repeats = Session(runtime, place.replica.info), place.answers
             exchange.attempt.unanswered = False
             return []
         with suppress(TakenError):
-            held = stand_ins(runtime.store, chat, history, place, pastes)
+            held = substitutes(runtime.store, chat, history, place, pastes)
             replica, nodes = record(runtime, chat, history, place, held)
             exchange.session, exchange.question = Session(runtime, replica.info), nodes[-1]
+            exchange.notes = [_WITHHELD] if held else []
+            exchange.notes += [_STARTED_AFRESH] if place.passed_over else []
             exchange.head_before = nodes[min(history.past, len(nodes) - 1)].parent
             return nodes
 
@@ -188,10 +200,12 @@ def _pass_through(exchange: Exchange, history: History, pastes: Pastes, aside: b
     chat = replace(exchange.chat, idempotency_key="", only_new=False)
     if history.past or (chat.name and len(history)):
         place = Locator(runtime, chat, history).locate()
-    held = stand_ins(runtime.store, chat, history, place, pastes)
-    exchange.messages = withheld(history, dict(enumerate(place.known)) | held)
+    held = substitutes(runtime.store, chat, history, place, pastes)
+    exchange.messages = without_altered(history, dict(enumerate(place.known)) | held)
     if aside and (cleaned := list(map(pastes.cleaned, exchange.messages))) != exchange.messages:
         exchange.messages = cleaned
+    if exchange.messages is not chat.messages:
+        exchange.notes = [_WITHHELD]
     with suppress(AttributeError, TypeError):  # A malformed message has no size.
         exchange.tokens_before = exchange.tokens_after = _tokens(runtime, chat, chat.messages)
         if exchange.messages is not chat.messages:

@@ -23,11 +23,11 @@ class TakenError(Exception):
 
 
 def record(
-    runtime: Runtime, chat: Chat, history: History, place: Place, stand_ins: Mapping[int, Node]
+    runtime: Runtime, chat: Chat, history: History, place: Place, substitutes: Mapping[int, Node]
 ) -> tuple[Replica, list[Node]]:
     """The session, and a node for each turn."""
     unknown = range(len(place.known), len(history))
-    fresh = [_node(runtime, history, at, stand_ins.get(at)) for at in unknown]
+    fresh = [_node(runtime, history, at, substitutes.get(at)) for at in unknown]
     fields = session_fields(title=None, project=project_to_join(chat), knowledge=chat.knowledge)
     replica = place.replica or runtime.replicas.of(_new_session(runtime, chat))
     with replica.edit() as editor:
@@ -61,15 +61,16 @@ def _note_whose(editor: Editor, chat: Chat, place: Place) -> None:
         editor.note_progress(**{MIXED: True})
 
 
-def _node(runtime: Runtime, history: History, at: int, stand_in: Node | None) -> Node:
+def _node(runtime: Runtime, history: History, at: int, substitute: Node | None) -> Node:
+    is_question = at == len(history) - 1 and history.roles[at] != "assistant"
     node = replace(
-        message_node(stand_in.message if stand_in else history.turns[at]),
+        message_node(substitute.message if substitute else history.turns[at]),
         digest=history.digests[at],
-        firsthand=at == len(history) - 1 >= history.past,
+        firsthand=is_question,
     )
-    if stand_in:
+    if substitute:
         node = replace(
-            node, deleted=stand_in.deleted, state=stand_in.state, version=stand_in.version
+            node, deleted=substitute.deleted, state=substitute.state, version=substitute.version
         )
     return node if node.deleted else runtime.services.analyse(node)
 

@@ -43,22 +43,27 @@ def request_mark(chat: Chat, history: History) -> str:
     return history.vault.digest(b"request:" + key + history.chains[-1]).hex() if key else ""
 
 
-def answer_given(replica: Replica, chat: Chat, history: History) -> Node | None:
-    """The whole reply that an earlier attempt got. The caller holds the replica's lock."""
+def answers_given(replica: Replica, chat: Chat, history: History) -> list[Node]:
+    """The whole replies that an earlier attempt got. The caller holds the replica's lock."""
     if mark := request_mark(chat, history):
-        marked = (
-            n for n in _newest(replica.graph, _KEY_SECONDS) if n.metadata.get(REQUEST) == mark
-        )
-        return next(filter(_is_whole_reply, marked), None)
+        recent = _newest(replica.graph, _KEY_SECONDS)
+        found = next((node for node in recent if node.metadata.get(REQUEST) == mark), None)
+        return _choices(replica.graph, found) if found else []
     # With no key, the same words may also be a new message whose first attempt went astray.
     if not (chat.retried and chat.only_new) or attempt_at(chat, history).unanswered:
-        return None
+        return []
     path = replica.path()
     if len(path) < 2 or not _is_whole_reply(last := path[-1]):
-        return None
+        return []
     asked = ending_at(replica.graph, path[-2], history, len(history))
     same = [node.message for node in asked] == history.turns
-    return last if same and time.time() < last.created + _RETRY_SECONDS else None
+    in_time = time.time() < last.created + _RETRY_SECONDS
+    return _choices(replica.graph, last) if same and in_time else []
+
+
+def _choices(graph: Graph, reply: Node) -> list[Node]:
+    beside = filter(_is_whole_reply, graph.children(reply.parent))
+    return [node for node in beside if node.metadata.get(REQUEST) == reply.metadata.get(REQUEST)]
 
 
 def left_aside(replica: Replica, history: History) -> list[Node]:

@@ -25,7 +25,7 @@ def confines_of(chat: Chat, replica: Replica, nodes: Sequence[Node]) -> Confines
     chosen = proven and not chat.user_missing and (chat.project or not chat.grant.would_pool(info))
     return Confines(
         hidden=hidden,
-        own_branch=not (proven or chat.is_one_person),
+        among_strangers=not (proven or chat.is_one_person),
         no_project=not (chosen or chat.is_one_person),
     )
 

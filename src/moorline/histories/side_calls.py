@@ -24,6 +24,8 @@ _CHORE = re.compile(
     r"(?:标题|标签|后续问题|追问|搜索词|搜索查询)",
     re.IGNORECASE,
 )
+# Too loose to mark a side call, unless the message also quotes what is withheld.
+_CONDENSING = re.compile(r"\btitle|\bsummar|标题|摘要|总结|概括", re.IGNORECASE)
 # Open WebUI's other chores: choosing a tool, an emoji, and merging several models' answers.
 _OPEN_WEBUI = (
     "Available Tools: ",
@@ -46,9 +48,11 @@ def is_side_call(chat: Chat, history: History, pastes: Pastes) -> bool:
     if last.startswith("### Task:") and "<chat_history>" in last:
         return True
     system = "\n".join(map(readable_text, history.system))
+    instruction = system[:_OPENING] + last[:_OPENING]
     return (
         any(text.startswith(_OPEN_WEBUI) for text in (last, system))
         or bool(_CHORE.search(last[:_OPENING]))
         or (len(system) <= _LONGEST_INSTRUCTION and bool(_CHORE.search(system[:_OPENING])))
-        or pastes.is_paste(history.turns[0], alone=True)
+        or pastes.repeats_turns(last)
+        or pastes.quotes_withheld(last, alone=True, chore=bool(_CONDENSING.search(instruction)))
     )

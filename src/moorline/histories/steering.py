@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import TypeVar
 
 from moorline.graph.graph import Graph
 from moorline.graph.node import Node
@@ -10,6 +10,8 @@ from moorline.graph.times import now
 from moorline.histories.history import History
 from moorline.store.digests import is_altered
 from moorline.store.withheld import Withheld, WithheldMessages
+
+_Copy = TypeVar("_Copy")
 
 
 def is_steered(graph: Graph) -> bool:
@@ -42,55 +44,72 @@ def withheld_elsewhere(withheld: WithheldMessages, history: History, start: int)
     if not withheld.exist():
         return {}
     carried = {digest for at in range(len(history)) for digest in history.digests_at(at)}
-    rows = [row for source in _sources(withheld, history) for row in withheld.of_session(source)]
-    rows = withheld.without_common([row for row in rows if row.digest in carried])
-    copies: defaultdict[bytes, dict[bytes, Node]] = defaultdict(dict)
+    known = [row for source in _sources(withheld, history) for row in withheld.of_session(source)]
+    rows = withheld.without_common([row for row in known if row.digest in carried])
+    copies: defaultdict[bytes, dict[bytes, Withheld]] = defaultdict(dict)
     for row in sorted(rows, key=lambda row: row.reason != "changed"):
-        deleted = row.reason != "changed"
-        copies[row.digest][row.follows] = Node(message={}, at=now(), deleted=deleted)
+        copies[row.digest][row.follows] = row
+    found = dict(_resent(copies, history, start))
+    found |= _reshaped(known, found, history, start)
     return {
-        at: replace(node, message={"role": history.roles[at]})
-        if node.deleted
-        else replace(node, message=history.turns[at], state="muted")
-        for at, node in _resent(copies, history, start)
+        at: Node(message=history.turns[at], at=now(), state="muted")
+        if row.reason == "changed"
+        else Node(message={"role": history.roles[at]}, at=now(), deleted=True)
+        for at, row in found.items()
     }
+
+
+def _reshaped(
+    rows: list[Withheld], found: dict[int, Withheld], history: History, start: int
+) -> dict[int, Withheld]:
+    """Withheld turns that a client has reshaped, known by the unchanged ones beside them."""
+    by_digest, by_parent = {r.digest: r for r in rows}, {r.follows: r for r in rows}
+    beside = {}
+    for at in range(start, history.past):
+        if history.digests_at(at) & by_digest.keys():
+            continue
+        before, after = found.get(at - 1), found.get(at + 1)
+        if after and after.follows in by_digest:
+            beside[at] = by_digest[after.follows]
+        elif before and before.digest in by_parent and history.roles[at] != "user":
+            beside[at] = by_parent[before.digest]
+    return beside
 
 
 def _sources(withheld: WithheldMessages, history: History) -> Iterator[str]:
     """The sessions with withheld messages that the history comes from, and is not just like."""
-    past = {digest for at in range(history.past) for digest in history.digests_at(at)}
+    places = {digest: at for at in range(history.past) for digest in history.digests_at(at)}
     by_session: defaultdict[str, list[Withheld]] = defaultdict(list)
-    for row in withheld.said_or_chosen(past | history.digests_at(len(history) - 1)):
+    for row in withheld.said_or_chosen(places.keys() | history.digests_at(len(history) - 1)):
         by_session[row.session].append(row)
+
+    def is_telling(row: Withheld) -> bool:
+        """Anyone may say "yes", but hardly something long, or after the same message."""
+        at, is_long = places[row.digest], row.ends and len(row.ends.openings) > 1
+        return bool(is_long) or not at or row.follows in history.digests_at(at - 1)
+
     for session, rows in by_session.items():
-        in_past = [row for row in rows if row.digest in past]
-        said = [row for row in in_past if row.firsthand]
-        shared = {row.digest for row in said} | (withheld.firsthand_in(session) & past)
-        # Anyone may say "yes", but two turns in common, or a long one, are no accident.
-        if len(shared) >= min(2, history.past) or any(map(_is_long, said)):
-            yield session
-            continue
-        # Turns that a session was only supplied with may be examples, but then others hold them.
-        supplied = {row.digest for row in in_past if row.reason != "session deleted"}
+        in_past = [row for row in rows if row.digest in places]
+        said = {row.digest for row in in_past if row.firsthand} | withheld.firsthand_in(session)
+        # Examples and stock replies are telling too, but then other sessions hold them.
+        telling = {row.digest for row in in_past if is_telling(row)}
         if history.has_exchange(history.past):
             ending = tuple(history.digests[-2:])
-            supplied |= {row.follows for row in rows if (row.follows, row.digest) == ending}
-        if supplied - withheld.still_sent(supplied, besides=session):
+            telling |= {row.follows for row in rows if (row.follows, row.digest) == ending}
+        if len(said & places.keys()) >= min(2, history.past) or (
+            telling - withheld.still_sent(telling, besides=session)
+        ):
             yield session
-
-
-def _is_long(row: Withheld) -> bool:
-    return not row.ends or len(row.ends.openings) > 1
 
 
 def _resent(
-    copies: dict[bytes, dict[bytes, Node]], history: History, start: int
-) -> Iterator[tuple[int, Node]]:
+    copies: dict[bytes, dict[bytes, _Copy]], history: History, start: int
+) -> Iterator[tuple[int, _Copy]]:
     """`copies` are by their digest, and then by that of the message before them."""
     for at in range(start, len(history)):
         for digest in history.digests_at(at) & copies.keys():
             # A new "yes" is not the one that was deleted, unless it also follows the same message.
             if at < history.past:
                 yield at, next(reversed(copies[digest].values()))
-            elif node := copies[digest].get(history.digests[at - 1]):
-                yield at, node
+            elif copy := copies[digest].get(history.digests[at - 1]):
+                yield at, copy

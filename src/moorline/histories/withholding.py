@@ -7,7 +7,7 @@ from moorline.assemble.wording import ENGLISH
 from moorline.graph.messages import Message, calls_of
 from moorline.graph.node import Node
 from moorline.graph.times import now
-from moorline.histories.history import Chat, History, is_system
+from moorline.histories.history import Chat, History, is_system, readable_text
 from moorline.histories.locating import Place
 from moorline.histories.pasted import Pastes
 from moorline.histories.steering import altered_here, withheld_elsewhere
@@ -15,15 +15,17 @@ from moorline.store.digests import is_altered
 from moorline.store.store import Store
 
 
-def stand_ins(
+def substitutes(
     store: Store, chat: Chat, history: History, place: Place, pastes: Pastes
 ) -> dict[int, Node]:
     """What takes the place of turns that are not stored yet, but hold withheld text."""
     start, found = len(place.known), dict[int, Node]()
-    for at in range(start, len(history)):
-        turn = history.turns[at]
-        is_paste = history.roles[at] == "user" and pastes.is_paste(turn)
-        if is_paste and (cleaned := pastes.cleaned(turn)) is not turn:
+    for at in (at for at in range(start, len(history)) if history.roles[at] == "user"):
+        turn, follows = history.turns[at], history.digests[at - 1] if at else None
+        if (
+            pastes.quotes_withheld(readable_text(turn), follows=follows)
+            and (cleaned := pastes.cleaned(turn)) is not turn
+        ):
             # Stored as an edit of what was sent, so that it is cleaned when it is sent again.
             found[at] = Node(message=cleaned, at=now(), version=2, digest=history.digests[at])
     if start < history.past:
@@ -35,10 +37,10 @@ def stand_ins(
     return found
 
 
-def withheld(history: History, nodes: Mapping[int, Node]) -> list[Message]:
+def without_altered(history: History, nodes: Mapping[int, Node]) -> list[Message]:
     """Each message keeps its place, so whatever order the upstream took, it still takes.
 
-    `nodes` are the stored turns and the stand-ins, by their place in the history.
+    `nodes` are the stored turns and the substitutes, by their place in the history.
     """
     altered = {at: node for at, node in nodes.items() if is_altered(node, history.vault)}
     if not altered:

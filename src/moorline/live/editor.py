@@ -32,6 +32,7 @@ class Editor:
         self.wants_work = False
         self._analyse = analyse
         self._marked: set[int] = set()
+        self._nodes_before = len(graph.nodes)
         self._steered: dict[int, Node] = {}
         """Messages whose text or state this edit changes, as they were before it."""
         self._edges: dict[tuple[str, str, Relation], tuple[Edge, bool]] = {}
@@ -184,7 +185,8 @@ class Editor:
             if is_altered(node := self.graph.nodes[seq], records.vault):
                 follows = self.graph[node.parent].digest if node.parent else b""
                 reason: withheld.Reason = "deleted" if node.deleted else "changed"
-                rows.append(withheld.row_of(before, follows, reason, records.vault))
+                reason = "copied" if seq >= self._nodes_before else reason
+                rows += withheld.rows_of(before, follows, reason, records.vault)
             else:
                 released.append(seq)
         withheld.save(records.connection, records.database, records.session, rows)

@@ -18,6 +18,7 @@ from moorline.live.embeddings import CachingEmbedder
 from moorline.recall import Entry, Index
 from moorline.store import jobs
 from moorline.store.catalog import SessionInfo
+from moorline.store.database import READER_WAIT_SECONDS
 from moorline.store.masking import Known
 from moorline.store.records import Records
 from moorline.store.store import Store
@@ -208,8 +209,8 @@ class Replica:
         if self._editing or not self.services.embedder or store.jobs.pending(1, session):
             return
         try:
-            with store.writing(session) as records:
-                jobs.request(records.connection, session)
+            with store.database.write_within(READER_WAIT_SECONDS) as connection:
+                jobs.request(connection, session)
         except StoreError as error:
             log.warning("Recall has words alone for some passages: %s", error)
         self.services.on_work()

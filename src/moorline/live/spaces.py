@@ -62,10 +62,12 @@ class Space:
             return other.size == probed.size and _distance(probed, other) < tolerance
 
         # One that cannot tell the probes apart, such as a short list of keywords, might be any.
-        if len(np.unique(probed.round(3), axis=0)) > len(_PROBES) // 2:
-            with suppress(StoreError):
-                return name_space(self._database, probed.astype("<f2").tobytes(), is_alike)
-        return self._private_name
+        if len(np.unique(probed.round(3), axis=0)) <= len(_PROBES) // 2:
+            return self._private_name
+        try:
+            return name_space(self._database, probed.astype("<f2").tobytes(), is_alike)
+        except StoreError as error:
+            raise ModelError("The store cannot be written, to note the new embedder.") from error
 
 
 def _distance(one: Vectors, other: Vectors) -> float:

@@ -18,7 +18,7 @@ from moorline.errors import ConflictError, InvalidInputError, NotFoundError, Sto
 from moorline.store import copying, erasures, keys, revocations
 from moorline.store.copying import Contents
 from moorline.store.database import DamagedError, Database, database_url
-from moorline.store.migrations import upgrade, version_of
+from moorline.store.migrations import VERSIONS, upgrade, version_of
 from moorline.store.refreshing import refresh
 from moorline.store.vault import Vault, fingerprint
 
@@ -64,13 +64,14 @@ def restore(file: Path, db: str, *, key: str | None = None, replace: bool = Fals
         _unpack(file, folder)
         try:
             with existing(str(folder / _STORE)) as source:
+                first_format = version_of(source) == VERSIONS[0]
                 upgrade(source)
                 if fault := damage(source):
                     raise StoreError(fault)
                 if own := _key_of(source, key):  # Running servers do not open the store again.
                     refresh(source, Vault(own.encode()), seal=False)
                 notes = _set_aside_if_damaged(db) if replace else []
-                copied = _transfer(source, db, key, replace)
+                copied = _transfer(source, db, key, replace, first_format)
         except StoreError as error:
             raise StoreError(str(error).replace(str(folder / _STORE), f"in {file}")) from error
     return Copied(copied.contents, notes + copied.notes)
@@ -121,7 +122,9 @@ def _key_of(source: Database, given: str | None) -> str | None:
     return keys.own_key(source, None)[0] or keys.own_key(source, given)[0]
 
 
-def _transfer(source: Database, db: str, given: str | None, replace: bool) -> Copied:
+def _transfer(
+    source: Database, db: str, given: str | None, replace: bool, first_format: bool = False
+) -> Copied:
     key = _key_of(source, given)
     with closing(Database(db)) as target:
         was_store = version_of(target)
@@ -134,12 +137,12 @@ def _transfer(source: Database, db: str, given: str | None, replace: bool) -> Co
                     f"{target} already holds {held}. Name an empty database; only "
                     "`moorline restore --replace` overwrites one"
                 )
-            revoked = revocations.since(rows, into)
+            listed = revocations.known(rows, into, unlisted=first_format)
             contents = (copying.overwrite if was_store else copying.copy)(rows, into)
-            revocations.apply(into, revoked)
+            revoked = revocations.apply(into, listed)
         notes = _install(target, key, given) if key else []
         if revoked:
-            notes.append(f"Tokens that have been revoked since stay revoked: {len(revoked)}.")
+            notes.append(f"Tokens that have been revoked since stay revoked: {revoked}.")
         if problem := keys.own_key(target, given)[1]:
             notes.append(f"Sensitive values will show as placeholders: {problem}.")
         with suppress(StoreError):  # It stays noted, and the transfer itself has succeeded.

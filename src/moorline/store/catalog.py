@@ -273,7 +273,9 @@ class Catalog:
         attachments.erase(connection, schema.attachments.c.session.in_(mine))
         if not session_id:
             tokens = delete(access_tokens).filter_by(owner=self._owner_label)
-            revocations.note(connection.scalars(tokens.returning(access_tokens.c.digest)).all())
+            revocations.note(
+                connection, connection.scalars(tokens.returning(access_tokens.c.digest)).all()
+            )
             connection.execute(delete(calibrations).filter_by(owner=self._owner_label))
             connection.execute(delete(schema.withheld).where(withheld.of_owner(self._owner_label)))
         connection.execute(delete(sessions).where(sessions.c.id.in_(mine)))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
 LOCK_SECONDS = 30
+READER_WAIT_SECONDS = 0.5
+"""How long a write may wait that a reader makes in passing, and can do without."""
 _CONNECT_SECONDS = 10
 # PostgreSQL allows 100 connections unless told otherwise, which is room for three processes.
 _KEPT_CONNECTIONS, _EXTRA_CONNECTIONS = 20, 10

@@ -22,10 +22,15 @@ def former_digests(message: Message, vault: Vault) -> set[bytes]:
     return {vault.digest(essence(each)) for each in (message, marked)}
 
 
-def is_altered(node: Node, vault: Vault) -> bool:
-    """Whether a message is deleted, muted, or no longer says what it arrived with."""
-    return not node.sendable or (
+def is_rewritten(node: Node, vault: Vault) -> bool:
+    """Whether a message no longer says what it arrived with."""
+    return (
         node.version > 1
         and node.digest != digest_of(node.message, vault)
         and node.digest not in former_digests(node.message, vault)
     )
+
+
+def is_altered(node: Node, vault: Vault) -> bool:
+    """Whether a message is deleted, muted or rewritten."""
+    return not node.sendable or is_rewritten(node, vault)

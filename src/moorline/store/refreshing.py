@@ -77,9 +77,14 @@ def _relabel(connection: Connection, vault: Vault) -> None:
 def _note_withheld(connection: Connection, database: Database, vault: Vault) -> None:
     """Format 0001 kept what is withheld only in the nodes themselves."""
     changed = nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
-    query = codec.SELECT_NODES.add_columns(nodes.c.session)
-    for *row, session in connection.execute(query.where(nodes.c.kind == "message", changed)).all():
+    parent = nodes.alias()
+    query = codec.SELECT_NODES.add_columns(nodes.c.session, parent.c.digest).outerjoin_from(
+        nodes, parent, (parent.c.session == nodes.c.session) & (parent.c.id == nodes.c.parent)
+    )
+    rows = connection.execute(query.where(nodes.c.kind == "message", changed)).all()
+    for *row, session, follows in rows:
         if is_altered(node := codec.node_from(row, vault)[0], vault):
             first = Records(database, vault, connection, session, Known()).as_of(node, 1)
-            noted = withheld.row_of(first, b"", "deleted" if node.deleted else "changed", vault)
-            withheld.save(connection, database, session, [noted])
+            reason: withheld.Reason = "deleted" if node.deleted else "changed"
+            noted = withheld.rows_of(first, follows or b"", reason, vault)
+            withheld.save(connection, database, session, noted)

@@ -106,6 +106,7 @@ withheld = Table(
     metadata,
     _key("session", Text),
     _key("seq", Integer),
+    _key("part", Integer),
     _required("owner", _Bytes),
     _required("scope", _Bytes),
     _required("name", _Bytes),

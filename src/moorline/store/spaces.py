@@ -6,7 +6,7 @@ from itertools import count
 
 from sqlalchemy import select
 
-from moorline.store.database import Database
+from moorline.store.database import READER_WAIT_SECONDS, Database
 from moorline.store.schema import properties
 
 
@@ -24,7 +24,7 @@ def _claim(database: Database, name: str, sample: bytes) -> bytes:
     with database.read() as connection:
         stored: bytes | None = connection.scalar(query)
     if stored is None:
-        with database.write() as connection:
+        with database.write_within(READER_WAIT_SECONDS) as connection:
             insert = database.upsert(properties, overwrite=False)
             connection.execute(insert, {"name": name, "body": sample})
             stored = connection.scalar(query)

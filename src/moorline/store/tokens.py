@@ -84,7 +84,7 @@ def revoke_token(store: Store, token_id: str) -> None:
         statement = delete(access_tokens).where(access_tokens.c.digest.startswith(token_id))
         with store.database.write() as connection:
             if revoked := connection.scalars(statement.returning(access_tokens.c.digest)).all():
-                revocations.note(revoked)
+                revocations.note(connection, revoked)
                 return
     raise NotFoundError("there is no token with that id")
 

@@ -5,21 +5,26 @@ deleted session. No row holds any text or name, and only deleting the owner remo
 """
 
 import hashlib
+import json
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from sqlalchemy import Column, ColumnElement, Connection, Row, bindparam, delete, select, update
 
-from moorline.graph.messages import SYSTEM_ROLES, bare, spoken_text
+from moorline.graph.messages import SYSTEM_ROLES, Message, arguments_of, bare, spoken_text
 from moorline.graph.node import Node
 from moorline.store.database import Database
+from moorline.store.digests import is_rewritten
 from moorline.store.schema import nodes, sessions, withheld
 from moorline.store.vault import Vault
 from moorline.text.ends import Ends
 
-Reason: TypeAlias = Literal["deleted", "changed", "session deleted"]
+Reason: TypeAlias = Literal["deleted", "changed", "session deleted", "copied"]
+"""`copied` is for a message that was withheld when it arrived, because of another session."""
+_CHOSEN = ("deleted", "changed")
 _VALUES_AT_ONCE = 900
+_FEW = 16
 _ONE = (withheld.c.session == bindparam("the_session"), withheld.c.seq == bindparam("the_seq"))
 
 
@@ -32,35 +37,43 @@ class Withheld:
     follows: bytes
     """The digest of the message before it."""
     ends: Ends | None
-    """None if its text was gone before this was noted."""
+    """None for a very short text, and for one that was gone before this was noted."""
+
+    @property
+    def chosen(self) -> bool:
+        """Whether the user picked out this very message."""
+        return self.reason in _CHOSEN
 
 
-def row_of(node: Node, follows: bytes, reason: Reason, vault: Vault) -> dict[str, Any]:
-    """`node` has the text that a client would send, unless it is a tombstone."""
-    ends = None if node.deleted else Ends.of(spoken_text(bare(node.message)), vault.digest)
-    return {
-        "seq": node.seq,
-        "reason": reason,
-        "firsthand": node.firsthand,
-        "digest": node.digest,
-        "follows": follows,
-        "opening": ends.openings[0] if ends and ends.openings else None,
-        "closing": ends.closings[0] if ends and ends.closings else None,
-        "ends": bytes(ends) if ends else None,
-    }
+def rows_of(node: Node, follows: bytes, reason: Reason, vault: Vault) -> list[dict[str, Any]]:
+    """One for each text that a client may paste: what was said, and each call's arguments."""
+    texts = [] if node.deleted or is_rewritten(node, vault) else _texts(node.message)
+    found = [ends for text in texts if (ends := Ends.of(text, vault.digest)).openings]
+    row: dict[str, Any] = {"seq": node.seq, "reason": reason, "firsthand": node.firsthand}
+    row |= {"digest": node.digest, "follows": follows}
+    marks = [(ends.openings[0], ends.closings[0], bytes(ends)) for ends in found]
+    return [
+        row | {"part": part, "opening": opening, "closing": closing, "ends": ends}
+        for part, (opening, closing, ends) in enumerate(marks or [(None, None, None)])
+    ]
+
+
+def _texts(message: Message) -> list[str]:
+    arguments = (json.dumps(each, ensure_ascii=False) for each in arguments_of(message))
+    return [spoken_text(bare(message)), *arguments]
 
 
 def rows_of_session(found: Iterable[Node], vault: Vault) -> list[dict[str, Any]]:
     """For a session that is being deleted."""
-    turns = {n.id: n for n in found if n.kind == "message" and n.role not in SYSTEM_ROLES}
-    digests = {node.id: node.digest for node in turns.values()}
-    rows = [
-        row_of(node, digests.get(node.parent or "", b""), "session deleted", vault)
-        for node in turns.values()
+    turns = [node for node in found if node.kind == "message" and node.role not in SYSTEM_ROLES]
+    if not any(node.firsthand for node in turns):  # An imported chat is known by its end.
+        turns[-2:] = [replace(node, firsthand=True) for node in turns[-2:]]
+    digests = {node.id: node.digest for node in turns}
+    return [
+        row
+        for node in turns
+        for row in rows_of(node, digests.get(node.parent or "", b""), "session deleted", vault)
     ]
-    for row in rows[-2:]:  # An imported chat has no first-hand turn, and is known by its end.
-        row["firsthand"] = True
-    return rows
 
 
 def save(
@@ -122,7 +135,9 @@ class WithheldMessages:
 
     def said_or_chosen(self, digests: Collection[bytes]) -> list[Withheld]:
         """Without the history that deleted sessions only carried, of which there may be much."""
-        wanted = withheld.c.firsthand | (withheld.c.reason != "session deleted")
+        wanted = withheld.c.reason.in_(_CHOSEN) | (
+            withheld.c.firsthand & (withheld.c.reason == "session deleted")
+        )
         return self._having(withheld.c.digest, digests, wanted)
 
     def of_session(self, session: str) -> list[Withheld]:
@@ -144,26 +159,35 @@ class WithheldMessages:
         query = select(nodes.c.seq).where(nodes.c.digest == bindparam("digest"))
         query = query.where(nodes.c.session != besides, mine.exists(), ~held.exists()).limit(1)
         with self._database.read() as connection:
+            if len(digests) > _FEW:  # Most are of no message at all.
+                stored = select(nodes.c.digest).distinct()
+                digests = [
+                    d
+                    for some in _batches(digests)
+                    for d in connection.scalars(stored.where(nodes.c.digest.in_(some)))
+                ]
             return {d for d in digests if connection.execute(query, {"digest": d}).first()}
 
     def without_common(self, rows: list[Withheld]) -> list[Withheld]:
         """A turn of a deleted session that other sessions hold too is no secret of that one."""
-        common = self.still_sent({row.digest for row in rows if row.reason == "session deleted"})
-        return [r for r in rows if r.reason != "session deleted" or r.digest not in common]
+        common = self.still_sent({row.digest for row in rows if not row.chosen})
+        return [row for row in rows if row.chosen or row.digest not in common]
 
     def _having(
         self, column: Column[Any], values: Collection[bytes], *conditions: ColumnElement[bool]
     ) -> list[Withheld]:
-        query, listed = select(withheld).where(self._in_scope, *conditions), list(values)
-        batches = (
-            listed[at : at + _VALUES_AT_ONCE] for at in range(0, len(listed), _VALUES_AT_ONCE)
-        )
+        query = select(withheld).where(self._in_scope, *conditions)
         with self._database.read() as connection:
             return [
                 _from_row(row)
-                for batch in batches
+                for batch in _batches(values)
                 for row in connection.execute(query.where(column.in_(batch)))
             ]
+
+
+def _batches(values: Collection[bytes]) -> list[list[bytes]]:
+    listed = list(values)
+    return [listed[at : at + _VALUES_AT_ONCE] for at in range(0, len(listed), _VALUES_AT_ONCE)]
 
 
 def _from_row(row: Row[Any]) -> Withheld:

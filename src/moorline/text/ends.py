@@ -6,16 +6,18 @@ likewise. The steps double so that the hashes cannot be guessed one after anothe
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from operator import eq
 from typing import Self, TypeAlias
 
 Hash: TypeAlias = Callable[[bytes], bytes]
 
 SHORTEST = 12
 _MARK_BYTES = 8
-_WORD = re.compile(r"[^\W_]+")
+# Escapes and entities are passed over, since a copy may have them and the text not.
+_TOKEN = re.compile(r"\\[nrt]|&(?:amp|lt|gt|quot|apos|#x?\d+);|([^\W_]+)")
 
 _SPEAKER = "user|human|query|message|assistant|ai|bot|model|response|system|tool|用户|助手"
 SPEAKER_LABEL = re.compile(
@@ -23,8 +25,9 @@ SPEAKER_LABEL = re.compile(
     rf"|</?(?:{_SPEAKER}|chat_history|conversation)\b[^<>\n]{{0,60}}>",
     re.IGNORECASE | re.MULTILINE,
 )
+ELLIPSIS = re.compile(r"\.\.\.|…")
 # Where a shortened copy may stop. Their order is part of what is stored.
-_BREAKS = (SPEAKER_LABEL, re.compile(r"\n"), re.compile(r"\.\.\.|…"), re.compile(r'["`]'))
+_BREAKS = (SPEAKER_LABEL, re.compile(r"\n"), ELLIPSIS, re.compile(r'["`]'))
 _LONGEST_BREAK = 80
 
 
@@ -37,7 +40,7 @@ class Ends:
 
     @classmethod
     def of(cls, text: str, hash_of: Hash) -> Self:
-        letters = _spelled("".join(_WORD.findall(text)))
+        letters = _spelled("".join(_TOKEN.findall(text)))
         sizes = list(_sizes(len(letters)))
         return cls(
             tuple(_mark(letters[:size], hash_of) for size in sizes),
@@ -62,6 +65,7 @@ class Copy:
     """How many bytes of it are known to be the text's. The rest may be."""
     stops: bool
     """It ends at a break, as a copy would. Otherwise another text may just begin alike."""
+    whole: bool = False
 
 
 class Letters:
@@ -69,7 +73,7 @@ class Letters:
 
     def __init__(self, text: str, hash_of: Hash) -> None:
         self._text, self._hash_of = text, hash_of
-        self._words = list(_WORD.finditer(text))
+        self._words = [token for token in _TOKEN.finditer(text) if token[1]]
         spelled = [_spelled(word[0]) for word in self._words]
         self._letters = b"".join(spelled)
         self._offsets = [0, *accumulate(map(len, spelled))]
@@ -85,10 +89,14 @@ class Letters:
     def copy_from(self, place: int, ends: Ends) -> Copy:
         """The copy that begins at one of the `openings`."""
         matched = self._matched(ends.openings, lambda size: self._letters[place : place + size])
+        if matched == SHORTEST << len(ends.openings) - 1 and (
+            end := self._close(place, matched, ends)
+        ):
+            return Copy(self._start_at(place), self._end_at(end), end - place, True, whole=True)
         known, furthest = self._end_at(place + matched), self._end_at(place + 2 * matched)
         found = [each.start() for each in self._breaks(ends, known, furthest + _LONGEST_BREAK)]
         stop = min(found, default=len(self._text))
-        stops = stop <= furthest or not _WORD.search(self._text, furthest, stop)
+        stops = stop <= furthest or self._word_at(furthest) == self._word_at(stop)
         return Copy(self._start_at(place), stop if stops else furthest, matched, stops)
 
     def copy_until(self, place: int, ends: Ends) -> Copy:
@@ -99,10 +107,19 @@ class Letters:
         known, furthest = self._start_at(place - matched), self._start_at(place - 2 * matched)
         found = [each.end() for each in self._breaks(ends, furthest - _LONGEST_BREAK, known)]
         stop = max(found, default=0)
-        stops = stop >= furthest or not _WORD.search(self._text, stop, furthest)
+        stops = stop >= furthest or self._word_at(stop) == self._word_at(furthest)
         return Copy(stop if stops else furthest, self._end_at(place), matched, stops)
 
-    def _by_mark(self, windows: Iterator[tuple[int, int]]) -> dict[bytes, list[int]]:
+    def _close(self, place: int, matched: int, ends: Ends) -> int | None:
+        """Where a copy ends that has the text's longest opening, if it has its closing too."""
+        first, last = (bisect_left(self._offsets, place + n * matched) for n in (1, 2))
+        for end in self._offsets[first:last]:
+            marks = (_mark(self._letters[end - n : end], self._hash_of) for n in _sizes(matched))
+            if all(map(eq, marks, ends.closings)):
+                return end
+        return None
+
+    def _by_mark(self, windows: Iterable[tuple[int, int]]) -> dict[bytes, list[int]]:
         found: dict[bytes, list[int]] = {}
         for start, place in windows:
             if 0 <= start <= len(self._letters) - SHORTEST:

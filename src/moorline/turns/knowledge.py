@@ -1,14 +1,20 @@
 """The knowledge bases that a session names."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 
 from moorline.errors import NotFoundError
+from moorline.live.replicas import Replicas
 from moorline.store.catalog import SessionInfo
 from moorline.store.store import Store
 
 AWAITED = "knowledge awaited"
 """In a session's progress: a knowledge base did not exist when it was named, so may be a typo."""
+
+
+class UnknownKnowledgeError(NotFoundError):
+    """A prompt made without the knowledge base would pass for one that found nothing in it."""
 
 
 def find_knowledge(store: Store, reader: SessionInfo, name: str) -> SessionInfo | None:
@@ -18,9 +24,20 @@ def find_knowledge(store: Store, reader: SessionInfo, name: str) -> SessionInfo 
 def require_knowledge(store: Store, reader: SessionInfo, names: Iterable[str]) -> None:
     for name in names:
         if not find_knowledge(store, reader, name):
-            raise NotFoundError(
+            raise UnknownKnowledgeError(
                 f"there is no knowledge base {name!r}. {_advice(store, reader, name)}"
             )
+
+
+def note_deleted_knowledge(replicas: Replicas, base: SessionInfo) -> None:
+    """Sessions that named it before it was made have made no typo after all."""
+    store = replicas.services.store
+    for info in store.catalog(base.owner).page():
+        if info.progress.get(AWAITED) and base.name in info.knowledge:
+            others = (name for name in info.knowledge if name != base.name)
+            awaited = not all(find_knowledge(store, info, name) for name in others)
+            with suppress(NotFoundError), replicas.passing(info).edit() as editor:
+                editor.note_progress(**{AWAITED: awaited})
 
 
 def _advice(store: Store, reader: SessionInfo, name: str) -> str:

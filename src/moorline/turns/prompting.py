@@ -17,7 +17,7 @@ from moorline.graph.confines import Confines, confined
 from moorline.graph.messages import SYSTEM_ROLES, Message, checked, plain
 from moorline.graph.node import Node, Shift
 from moorline.graph.topics import topic_of
-from moorline.graph.visibility import view_from
+from moorline.graph.visibility import View, view_from
 from moorline.live.project import Project
 from moorline.live.replica import Replica
 from moorline.live.snapshot import Snapshot
@@ -177,10 +177,10 @@ def snapshot_of(
         visible = view_from(path, wired, policy.link_depth)
         view = confined(visible, confines)
         snapshot = Snapshot(replica, Frame.of(view.path, question), view, policy, project=project)
-        if view is not visible and len(view.around.loose) < len(visible.around.loose):
+        if view is not visible and _lacks_material(view, visible):
             snapshot.notes.append(
-                "Some material was left out, since a request with no session name may be a "
-                "stranger's. Name the session, or link the material to a message."
+                "Pins or material were left out, since a request with no session name may be a "
+                "stranger's. Name the session or the end user."
             )
         if info.project and confines.no_project:
             snapshot.notes.append("The project was not recalled, since no end user is named.")
@@ -198,6 +198,12 @@ def snapshot_of(
                 del replica.derived["rewrites"]
             snapshot.rewrites = replica.derived.setdefault("rewrites", {})
         yield snapshot
+
+
+def _lacks_material(view: View, visible: View) -> bool:
+    graph = view.path.graph
+    wanted = graph.select(graph.pinned | graph.materials)
+    return any(visible.sees(node) and not view.sees(node) for node in wanted)
 
 
 def with_topic(question: Node, topic: str | None, replica: Replica) -> Node:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from moorline.store.catalog import SessionInfo
 
 # What a client sends in place of a value that it does not have.
-_NO_VALUE = re.compile(r".*(?:\{\{.*\}\}|\$\{.*\}).*|null|undefined|None")
+_NO_VALUE = re.compile(r".*(?:\{\{.*\}\}|\$\{.*\}).*|null|undefined|None|")
 
 
 def is_no_value(name: str) -> bool:
-    return bool(_NO_VALUE.fullmatch(name))
+    return bool(_NO_VALUE.fullmatch(name.strip()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Grant:
 
     def is_one_person(self, user: str) -> bool:
         """Whether all requests with this token and end user come from the same person."""
-        return self.personal or bool(user and not is_no_value(user))
+        return self.personal or not is_no_value(user)
 
     def default_project(self, user: str) -> str | None:
         return self.project if self.is_one_person(user) else None

@@ -10,7 +10,7 @@ import pytest
 
 from moorline.store import database, probing
 from moorline.store.database import Database
-from tests.histories.client import user
+from tests.histories.client import assistant, user
 from tests.prompts import text
 from tests.server.calls import refused
 from tests.server.proxy.calls import eventually, post, stored
@@ -139,6 +139,27 @@ def test_a_key_holds_after_other_turns_and_in_another_process(start, upstream):
     assert again.headers["idempotent-replayed"] == "true"
     post(other, "Pay invoice 7", NEW | {"Idempotency-Key": "b", "X-Stainless-Retry-Count": "1"})
     assert said(one) == ["Pay invoice 7", "Thanks", "Pay invoice 7"]
+
+
+def test_a_keyed_request_that_failed_is_in_the_prompt_once(server, upstream):
+    upstream.script(Reply(status=500))
+    post(server, "Pay 7", NEW | {"Idempotency-Key": "a"}), post(server, "Hello", NEW)
+    post(server, "Pay 7", NEW | {"Idempotency-Key": "a"})
+    assert text(upstream.requests[-1]).count("Pay 7") == 1
+
+
+def test_every_choice_is_given_again(server, upstream):
+    choices = [{"index": n, "message": assistant("AB"[n]), "finish_reason": "stop"} for n in (0, 1)]
+    upstream.script(Reply(body={"choices": choices}))
+    for _ in range(2):
+        assert (
+            post(server, "Pick", NEW | {"Idempotency-Key": "a"}, n=2).json()["choices"] == choices
+        )
+
+
+@pytest.mark.parametrize("name", ["{{CHAT_ID}}", "{{ chat.id }}", "${id}", "undefined", "None"])
+def test_a_session_name_that_was_not_filled_in_is_refused(server, name):
+    assert refused(post(server, "Hi", NEW | {"X-Moorline-Session": name})) == (400, "invalid")
 
 
 def test_a_key_also_tells_an_unnamed_first_message_from_a_new_chat(server):

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import re
 import string
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -23,17 +22,17 @@ _REPORTS = (
     *("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id"),
     *("x-ratelimit-", "openai-processing-ms", "openai-version", "anthropic-ratelimit-"),
 )
-# A template that the client did not fill in would give all of its chats, or users, one name.
-_UNFILLED = re.compile(r"\{\{\w+\}\}")
+_SESSION = ("x-moorline-session", "x-openwebui-chat-id")
 _LONGEST_NOTE = 600
 _READABLE = " " + string.punctuation.replace("%", "")
 
 
 def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) -> Chat:
     def given(*names: str) -> str:
-        values = filter(None, map(headers.get, names))
-        value = next((value for value in values if not _UNFILLED.fullmatch(value)), "")
-        return unquote_to_bytes(value.encode("latin-1")).decode(errors="replace").strip()
+        raw = (headers.get(name, "").encode("latin-1") for name in names)
+        values = (unquote_to_bytes(value).decode(errors="replace").strip() for value in raw)
+        # A template that the client did not fill in would give all its chats, or users, one name.
+        return next((value for value in values if not is_no_value(value)), "")
 
     messages, tools = body.get("messages"), body.get("tools") or body.get("functions")
     if not (isinstance(messages, list) and all(isinstance(each, dict) for each in messages)):
@@ -49,6 +48,9 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
     user = given("x-openwebui-user-id") or _subject(given("x-openwebui-user-jwt"))
     user = _name(user or body.get("user") or body.get("safety_identifier") or "")
     meant_to_name = "x-openwebui-user-id" in headers and not user
+    name = _name(given(*_SESSION))
+    if history == "new" and not name and any(map(headers.get, _SESSION)):
+        raise HTTPException(400, "X-Moorline-Session was not filled in, so there is no history.")
     limit = body.get("max_completion_tokens") or body.get("max_tokens")
     return Chat(
         messages=messages,
@@ -59,8 +61,8 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         credential=caller.credential,
         grant=caller.grant,
         user=user,
-        user_missing=meant_to_name or is_no_value(user),
-        name=_name(given("x-moorline-session", "x-openwebui-chat-id")),
+        user_missing=meant_to_name or bool(user and is_no_value(user)),
+        name=name,
         project=_name(given("x-moorline-project")) or None,
         knowledge=tuple(knowledge) or caller.knowledge or None,
         budget=int(budget) if budget else caller.budget,
@@ -96,7 +98,7 @@ def report(exchange: Exchange) -> dict[str, str]:
     if session := exchange.session:
         found["X-Moorline-Session"] = quote(session.name, safe=_READABLE)
         found["X-Moorline-Session-Id"] = session.id
-    if exchange.repeat:
+    if exchange.repeats:
         found["Idempotent-Replayed"] = "true"
     elif exchange.failure:
         found["X-Moorline-Fallback"] = _note(exchange.failure)
@@ -104,8 +106,8 @@ def report(exchange: Exchange) -> dict[str, str]:
         found["X-Moorline-Side-Call"] = "true"
     else:
         found["X-Moorline-Trace"] = f"/v1/traces/{session.id}/{exchange.turn.question.id}"
-        if exchange.notes:
-            found["X-Moorline-Notes"] = _note(" ".join(exchange.notes))
+    if exchange.notes:
+        found["X-Moorline-Notes"] = _note(" ".join(exchange.notes))
     return found
 
 

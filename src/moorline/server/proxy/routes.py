@@ -96,9 +96,9 @@ def _answer(state: State, caller: Caller, request: Request, content: bytes) -> R
     began = time.perf_counter()
     exchange = prepare(runtime, chat, window)
     state.metrics.turn(time.perf_counter() - began, exchange.tokens_before, exchange.tokens_after)
-    if exchange.repeat:
+    if exchange.repeats:
         exchange.finish(())
-        return repeated(exchange.repeat, bool(body.get("stream")), report(exchange))
+        return repeated(exchange.repeats, bool(body.get("stream")), report(exchange))
     try:
         if queueing.caller().gone.done():
             raise ClientDisconnect

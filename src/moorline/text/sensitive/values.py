@@ -167,6 +167,12 @@ LABEL_WORDS = word_set(
     "password passwords passwd passphrase pass pwd pw secret token key apikey credential "
     "credentials auth"
 )
+# How people make up passwords, whatever punctuation they add. Code seldom has this shape.
+_WORDS_AND_NUMBER = lazy(
+    r"""[<{]?(?:[A-Z][a-z]{2,}+\W?)++
+        (?!(?:8|16|32|64|128|256)\W?$)[0-9]{1,4}+[)>}]?""",
+    re.VERBOSE,
+)
 _WORDS_ALONE = lazy(r"(?:[A-Za-z_./-]++|.*[ ].*)")
 _NO_VALUE = word_set(
     "none null nil undefined true false yes no on off n/a na empty unset redacted hidden todo "
@@ -179,6 +185,8 @@ def is_stand_in(value: str) -> bool:
     """A variable, a template, a blank to fill in, a type or a path."""
     if not value.strip() or value.lower().removesuffix("?") in _NO_VALUE:
         return True
+    if _WORDS_AND_NUMBER.fullmatch(value):
+        return False
     return len(value) <= _JUDGED and bool(_STAND_IN.fullmatch(value)) and not is_scrambled(value)
 
 
@@ -202,7 +210,7 @@ _MEMBER = lazy(r"\.|::|->")
 
 def is_code(text: str, value: Value) -> bool:
     """Whether a bare value is a call, an index, a member, a collection or an operation."""
-    if not _has_syntax_of_code(text, value):
+    if _WORDS_AND_NUMBER.fullmatch(value.text) or not _has_syntax_of_code(text, value):
         return False
     return "key" in words_of(value.text) or not is_scrambled(value.text)
 

@@ -9,10 +9,12 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _mark_firsthand_turns()
+    _mark_mixed_sessions()
     op.create_table(
         "withheld",
         sa.Column("session", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("part", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("owner", sa.LargeBinary(), nullable=False),
         sa.Column("scope", sa.LargeBinary(), nullable=False),
         sa.Column("name", sa.LargeBinary(), nullable=False),
@@ -23,7 +25,7 @@ def upgrade() -> None:
         sa.Column("opening", sa.LargeBinary(), nullable=True),
         sa.Column("closing", sa.LargeBinary(), nullable=True),
         sa.Column("ends", sa.LargeBinary(), nullable=True),
-        sa.PrimaryKeyConstraint("session", "seq"),
+        sa.PrimaryKeyConstraint("session", "seq", "part"),
     )
     op.create_index("withheld_by_owner", "withheld", ["owner"])
     for column in ("digest", "opening", "closing"):
@@ -57,3 +59,16 @@ def _mark_firsthand_turns() -> None:
     for column in ("chain", "digest"):
         op.drop_index(f"nodes_by_{column}", "nodes")
         op.create_index(f"nodes_by_{column}", "nodes", [column, "firsthand"])
+
+
+def _mark_mixed_sessions() -> None:
+    """Where two questions follow one reply in an unnamed session, they may be two people's."""
+    sessions = sa.table("sessions", sa.column("id", sa.Text()), sa.column("marks", sa.JSON()))
+    forked = sa.text("""
+        id = name AND end_user = '' AND id IN (
+            SELECT session FROM nodes WHERE kind = 'message' AND NOT firsthand
+            GROUP BY session, parent HAVING count(*) > 1)""")
+    connection = op.get_bind()
+    for session, marks in connection.execute(sessions.select().where(forked)).all():
+        marks["progress"]["mixed"] = True
+        connection.execute(sessions.update().where(sessions.c.id == session).values(marks=marks))
