@@ -296,3 +296,13 @@ def test_a_cleaned_paste_does_not_make_its_instruction_a_secret(client):
     assert "花盆" not in text(chat.send([user(SUMMARISE.format(LONG["zh"]))]))
     other = [user(SUMMARISE.format("Something else"))]
     assert client(aside=True).send(other).messages is other
+
+
+@pytest.mark.parametrize("options", [{"name": "titles", "user": "ann"}, {}])
+def test_a_side_call_under_another_name_or_with_no_end_user_is_cleaned_too(client, options):
+    chat = client(name="chat", user="ann")
+    chat.say(LONG["zh"], "ok")
+    chat.session.delete(chat.node(LONG["zh"]))
+    paste = [user(f"起一个标题\n用户：{LONG['zh']}")]
+    assert "花盆" not in text(client(aside=True, **options).send(paste))
+    assert client(aside=True, user="bob").send(paste).messages is paste

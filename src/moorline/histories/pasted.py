@@ -6,7 +6,8 @@ or end and each stretch is hashed, and a shortened copy is found by the hashes o
 
 import json
 import re
-from collections import deque
+from bisect import bisect_right
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -20,7 +21,7 @@ from moorline.store.catalog import label
 from moorline.store.digests import digest_of
 from moorline.store.store import Store
 from moorline.store.withheld import Withheld
-from moorline.text.ends import ELLIPSIS, SHORTEST, SPEAKER_LABEL, Copy, Letters
+from moorline.text.ends import ELLIPSIS, SHORTEST, SPEAKER_LABEL, Copy, End, Ends, Letters
 
 _Span: TypeAlias = tuple[int, int]
 
@@ -41,7 +42,7 @@ _TELLING_BYTES = 2 * SHORTEST
 class Pastes:
     """Finds a caller's stored messages inside other texts.
 
-    A request that names no session may be about any of the caller's.
+    A short message could be anyone's, so where a session is named only its own count.
     """
 
     def __init__(self, store: Store, chat: Chat) -> None:
@@ -56,7 +57,7 @@ class Pastes:
         if not quoted:
             return False
         stored = self._withheld.still_sent(quoted)
-        stored |= {row.digest for row in self._withheld.having("digest", quoted, self._name)}
+        stored |= {row.digest for row in self._withheld.having(quoted, self._name)}
         return len({span for digest in stored for span in quoted[digest]}) > 1
 
     def quotes_withheld(
@@ -72,21 +73,21 @@ class Pastes:
             return False
         labels = {mark.end() for mark in SPEAKER_LABEL.finditer(text)}
         whole: dict[str, set[bytes]] = {}
-        for copy, row in self._openings(Letters(text, self._vault.digest), [0, *starts]):
+        letters = Letters(text, self._vault.digest)
+        for copy, row in self._copies(letters, "opening", letters.openings([0, *starts])):
             labelled = not labels.isdisjoint(range(copy.start - _BEFORE_A_WORD, copy.start + 1))
             quoted = labelled or (row.chosen and (chore or (alone and copy.start > _BEFORE_A_WORD)))
-            cut = chore or ELLIPSIS.match(text, copy.end)
             if copy.whole:
                 whole.setdefault(row.session, set()).add(row.digest)
                 is_paste = quoted or row.follows == follows or len(whole[row.session]) > 1
             else:
-                is_paste = bool(quoted and cut and copy.stops and copy.matched >= _TELLING_BYTES)
+                signs = chore, bool(ELLIPSIS.match(text, copy.end)), copy.matched >= _TELLING_BYTES
+                is_paste = quoted and copy.stops and sum(signs) > 1
             if is_paste and self._withheld.without_common([row]):
                 return True
         # Very short messages have no ends to be found by.
         if chore:
-            named = (line.span(1) for line in _LINE.finditer(text) if line.start(1) > line.start())
-            rows = self._withheld.having("digest", self._digests(text, named), self._name)
+            rows = self._withheld.having(self._digests(text, _stretches(text)), self._name)
             if any(row.chosen for row in rows):
                 return True
         return self.repeats_turns(text)
@@ -111,7 +112,7 @@ class Pastes:
         contents = {field.end() for field in _JSON_CONTENT.finditer(text)}
         text = _JSON_STRING.sub(lambda s: self._blanked_string(s, s.start() in contents), text)
         stretches = self._digests(text, _stretches(text))
-        rows = self._withheld.having("digest", stretches, self._name)
+        rows = self._withheld.having(stretches, self._name)
         whole = [
             span for row in self._withheld.without_common(rows) for span in stretches[row.digest]
         ]
@@ -119,11 +120,7 @@ class Pastes:
         if parts:
             # A whole message is known exactly, whether it is withheld or only begins alike.
             exact = [span for d in self._withheld.still_sent(stretches) for span in stretches[d]]
-            parts = [
-                p
-                for p in parts
-                if not any(a <= p[0] < b or a < p[1] <= b for a, b in whole + exact)
-            ]
+            parts = _outside(parts, _merged(whole + exact))
         return _replaced(text, whole + parts)
 
     def _blanked_string(self, string: re.Match[str], is_content: bool) -> str:
@@ -137,7 +134,10 @@ class Pastes:
 
     def _shortened(self, text: str) -> Iterator[_Span]:
         letters = Letters(text, self._vault.digest)
-        copies = [*self._openings(letters), *self._closings(letters)]
+        copies = [
+            *self._copies(letters, "opening", letters.openings()),
+            *self._copies(letters, "closing", letters.closings()),
+        ]
         secret = {row.digest for row in self._withheld.without_common([row for _, row in copies])}
         for copy, row in copies:
             signs = copy.stops, copy.matched >= _TELLING_BYTES
@@ -146,19 +146,22 @@ class Pastes:
                 copied = text[copy.start : copy.end]
                 yield copy.end - len(copied.lstrip()), copy.start + len(copied.rstrip())
 
-    def _openings(
-        self, letters: Letters, starts: list[int] | None = None
+    def _copies(
+        self, letters: Letters, end: End, places: dict[bytes, list[int]]
     ) -> Iterator[tuple[Copy, Withheld]]:
-        places = letters.openings(starts)
-        for row in self._withheld.having("opening", places, self._name):
-            if ends := row.ends:
-                yield from ((letters.copy_from(at, ends), row) for at in places[ends.openings[0]])
-
-    def _closings(self, letters: Letters) -> Iterator[tuple[Copy, Withheld]]:
-        places = letters.closings()
-        for row in self._withheld.having("closing", places, self._name):
-            if ends := row.ends:
-                yield from ((letters.copy_until(at, ends), row) for at in places[ends.closings[0]])
+        """Thousands of deleted sessions' turns may begin alike, so those go by a longer mark."""
+        by_mark: defaultdict[bytes, list[tuple[Ends, Withheld]]] = defaultdict(list)
+        met = set()
+        for row in self._withheld.with_end(end, places):
+            if row.ends:
+                marks = row.ends.openings if end == "opening" else row.ends.closings
+                by_mark[marks[0] if row.chosen else marks[:2][-1]].append((row.ends, row))
+                met.add(marks[0])
+        copy_at = letters.copy_from if end == "opening" else letters.copy_until
+        for first in met:
+            for place in places[first]:
+                for ends, row in by_mark[first] + by_mark[letters.second_mark(end, place)]:
+                    yield copy_at(place, ends), row
 
     def _digests(self, text: str, stretches: Iterable[_Span]) -> dict[bytes, set[_Span]]:
         """The digest that each stretch would have as a message, in any role."""
@@ -174,14 +177,25 @@ class Pastes:
         return found
 
 
-def _replaced(text: str, spans: list[_Span]) -> str:
-    pieces: list[str] = []
-    done = 0
+def _merged(spans: list[_Span]) -> list[_Span]:
+    merged: list[_Span] = []
     for start, end in sorted(spans):
-        if start >= done:
-            pieces += text[done:start], ENGLISH.deleted
-        done = max(done, end)
-    return "".join(pieces) + text[done:]
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _outside(spans: list[_Span], others: list[_Span]) -> list[_Span]:
+    """Those that neither begin nor end in one of `others`, which are merged."""
+    edges = [edge for span in others for edge in span]
+    return [s for s in spans if not any(bisect_right(edges, at) % 2 for at in (s[0], s[1] - 1))]
+
+
+def _replaced(text: str, spans: list[_Span]) -> str:
+    edges = [0, *(edge for span in _merged(spans) for edge in span), len(text)]
+    return ENGLISH.deleted.join(map(text.__getitem__, map(slice, edges[::2], edges[1::2])))
 
 
 def _labelled(text: str) -> Iterator[_Span]:

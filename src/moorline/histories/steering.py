@@ -85,8 +85,9 @@ def _sources(withheld: WithheldMessages, history: History) -> Iterator[str]:
 
     def is_telling(row: Withheld) -> bool:
         """Anyone may say "yes", but hardly something long, or after the same message."""
-        at, is_long = places[row.digest], row.ends and len(row.ends.openings) > 1
-        return bool(is_long) or not at or row.follows in history.digests_at(at - 1)
+        at, marks = places[row.digest], len(row.ends.openings) if row.ends else 0
+        is_long = marks >= (1 if history.roles[at] == "assistant" else 2)
+        return is_long or not at or row.follows in history.digests_at(at - 1)
 
     for session, rows in by_session.items():
         in_past = [row for row in rows if row.digest in places]

@@ -117,10 +117,10 @@ withheld = Table(
     Column("opening", _Bytes),
     Column("closing", _Bytes),
     Column("ends", _Bytes),
-    Index("withheld_by_owner", "owner"),
+    Index("withheld_by_reason", "owner", "reason"),
     Index("withheld_by_digest", "scope", "digest"),
-    Index("withheld_by_opening", "scope", "opening"),
-    Index("withheld_by_closing", "scope", "closing"),
+    Index("withheld_by_opening", "owner", "opening"),
+    Index("withheld_by_closing", "owner", "closing"),
 )
 
 # What a node said up to and including `version`, for the prompts that quoted it.

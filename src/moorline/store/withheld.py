@@ -10,7 +10,17 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import Column, ColumnElement, Connection, Row, bindparam, delete, select, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Row,
+    bindparam,
+    delete,
+    or_,
+    select,
+    update,
+)
 
 from moorline.graph.messages import SYSTEM_ROLES, Message, arguments_of, bare, spoken_text
 from moorline.graph.node import Node
@@ -18,7 +28,7 @@ from moorline.store.database import Database
 from moorline.store.digests import is_rewritten
 from moorline.store.schema import nodes, sessions, withheld
 from moorline.store.vault import Vault
-from moorline.text.ends import Ends
+from moorline.text.ends import End, Ends
 
 Reason: TypeAlias = Literal["deleted", "changed", "session deleted", "copied"]
 """`copied` is for a message that was withheld when it arrived, because of another session."""
@@ -112,6 +122,10 @@ class WithheldMessages:
     def __init__(self, database: Database, owner: str, credential: str, user: str) -> None:
         self._database = database
         self._in_scope = withheld.c.scope == _hashed(owner, credential, user)
+        self._of_owner = of_owner(owner)
+        self._reach = [self._in_scope]
+        if not user:  # Clients that name the end user in a chat often leave it out of a side call.
+            self._reach.append(self._of_owner & withheld.c.reason.in_(_CHOSEN))
         self._sessions = (
             sessions.c.owner == owner,
             sessions.c.credential == credential,
@@ -120,25 +134,23 @@ class WithheldMessages:
 
     def exist(self) -> bool:
         with self._database.read() as connection:
-            query = select(withheld.c.seq).where(self._in_scope).limit(1)
-            return connection.execute(query).first() is not None
+            queries = (select(withheld.c.seq).where(each).limit(1) for each in self._reach)
+            return any(connection.execute(query).first() for query in queries)
 
-    def having(
-        self,
-        column: Literal["digest", "opening", "closing"],
-        values: Collection[bytes],
-        name_label: str = "",
-    ) -> list[Withheld]:
+    def having(self, digests: Collection[bytes], name_label: str = "") -> list[Withheld]:
         """With a name, only those of the sessions that have or had it."""
         named = [withheld.c.name == _hashed(name_label)] if name_label else []
-        return self._having(withheld.c[column], values, *named)
+        return self._having(withheld.c.digest, digests, self._in_scope, *named)
+
+    def with_end(self, end: End, marks: Collection[bytes]) -> list[Withheld]:
+        return self._having(withheld.c[end], marks, self._of_owner, or_(*self._reach))
 
     def said_or_chosen(self, digests: Collection[bytes]) -> list[Withheld]:
         """Without the history that deleted sessions only carried, of which there may be much."""
         wanted = withheld.c.reason.in_(_CHOSEN) | (
             withheld.c.firsthand & (withheld.c.reason == "session deleted")
         )
-        return self._having(withheld.c.digest, digests, wanted)
+        return self._having(withheld.c.digest, digests, self._in_scope, wanted)
 
     def of_session(self, session: str) -> list[Withheld]:
         with self._database.read() as connection:
@@ -176,7 +188,7 @@ class WithheldMessages:
     def _having(
         self, column: Column[Any], values: Collection[bytes], *conditions: ColumnElement[bool]
     ) -> list[Withheld]:
-        query = select(withheld).where(self._in_scope, *conditions)
+        query = select(withheld).where(*conditions)
         with self._database.read() as connection:
             return [
                 _from_row(row)

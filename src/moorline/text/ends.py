@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import eq
-from typing import Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 Hash: TypeAlias = Callable[[bytes], bytes]
+End: TypeAlias = Literal["opening", "closing"]
 
 SHORTEST = 12
 _MARK_BYTES = 8
@@ -85,6 +86,10 @@ class Letters:
 
     def closings(self) -> dict[bytes, list[int]]:
         return self._by_mark((offset - SHORTEST, offset) for offset in self._offsets)
+
+    def second_mark(self, end: End, place: int) -> bytes:
+        start = place if end == "opening" else max(place - 2 * SHORTEST, 0)
+        return _mark(self._letters[start : start + 2 * SHORTEST], self._hash_of)
 
     def copy_from(self, place: int, ends: Ends) -> Copy:
         """The copy that begins at one of the `openings`."""

@@ -27,9 +27,9 @@ def upgrade() -> None:
         sa.Column("ends", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("session", "seq", "part"),
     )
-    op.create_index("withheld_by_owner", "withheld", ["owner"])
-    for column in ("digest", "opening", "closing"):
-        op.create_index(f"withheld_by_{column}", "withheld", ["scope", column])
+    op.create_index("withheld_by_digest", "withheld", ["scope", "digest"])
+    for column in ("reason", "opening", "closing"):
+        op.create_index(f"withheld_by_{column}", "withheld", ["owner", column])
     op.create_table(
         "shared_texts",
         sa.Column("digest", sa.Text(), autoincrement=False, nullable=False),
