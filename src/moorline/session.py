@@ -28,7 +28,7 @@ from moorline.turns.arguments import (
     question_node,
     session_fields,
 )
-from moorline.turns.knowledge import AWAITED, find_knowledge
+from moorline.turns.knowledge import AWAITED, is_any_missing
 from moorline.turns.past import past_prompt
 from moorline.turns.placing import append, wire
 from moorline.turns.prompting import (
@@ -234,8 +234,7 @@ class Session(Shelf):
     ) -> None:
         """Change the session itself. `capture` keeps each exact request, for debugging."""
         fields = session_fields(title=title, project=project, knowledge=knowledge)
-        store, names = self._runtime.store, fields.get("knowledge", ())
-        awaited = not all(find_knowledge(store, self._opened, name) for name in names)
+        awaited = is_any_missing(self._runtime.store, self._opened, fields.get("knowledge", ()))
         with self.replica.edit() as editor:
             editor.update(**fields)
             if knowledge is not None:

@@ -38,7 +38,7 @@ SessionKind: TypeAlias = Literal["chat", "knowledge"]
 # Four labels share an index entry, which PostgreSQL caps at about 2,700 bytes.
 _LABEL_BYTES = 600
 Hash: TypeAlias = Literal["chain", "digest"]
-_CHANGED_MESSAGE = (nodes.c.kind == "message") & (
+CHANGED_MESSAGE = (nodes.c.kind == "message") & (
     nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
 )
 HOLDERS = 8
@@ -288,7 +288,7 @@ class Catalog:
             if connection.execute(noted.limit(1)).first():
                 return True
         # A store of format 0001 gets those rows only once it is opened with its key.
-        return bool(self._fetch(self._select(_CHANGED_MESSAGE).join(nodes).limit(1)))
+        return bool(self._fetch(self._select(CHANGED_MESSAGE).join(nodes).limit(1)))
 
     def forget_captures(self, connection: Connection) -> None:
         """Captured requests quote other sessions and documents, so any deletion ends them all."""

@@ -6,6 +6,7 @@ A lease's purpose is "turn", "work", or the name of an answer in progress.
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, delete, literal, select, update
@@ -56,10 +57,13 @@ class Leases:
                 self._renewer.start()
         return holder
 
-    def take(self, session: str, purpose: str) -> str:
+    def take(self, session: str, purpose: str, gone: Future[None] | None = None) -> str:
+        """Wait for a lease, unless `gone` is done first."""
         deadline = time.monotonic() + WAIT_SECONDS
         while not (holder := self.try_take(session, purpose)):
             self.pause(deadline)
+            if gone and gone.done():
+                raise ConflictError("the caller left while it waited for the session")
         return holder
 
     def pause(self, deadline: float) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, Table, select, update
 
 from moorline.store import codec, erasures, schema, withheld
-from moorline.store.catalog import info_from, label, label_columns
+from moorline.store.catalog import CHANGED_MESSAGE, info_from, label, label_columns
 from moorline.store.database import Database
 from moorline.store.digests import is_altered
 from moorline.store.masking import Known
@@ -76,12 +76,11 @@ def _relabel(connection: Connection, vault: Vault) -> None:
 
 def _note_withheld(connection: Connection, database: Database, vault: Vault) -> None:
     """Format 0001 kept what is withheld only in the nodes themselves."""
-    changed = nodes.c.deleted | (nodes.c.state == "muted") | (nodes.c.version > 1)
     parent = nodes.alias()
     query = codec.SELECT_NODES.add_columns(nodes.c.session, parent.c.digest).outerjoin_from(
         nodes, parent, (parent.c.session == nodes.c.session) & (parent.c.id == nodes.c.parent)
     )
-    rows = connection.execute(query.where(nodes.c.kind == "message", changed)).all()
+    rows = connection.execute(query.where(CHANGED_MESSAGE)).all()
     for *row, session, follows in rows:
         if is_altered(node := codec.node_from(row, vault)[0], vault):
             first = Records(database, vault, connection, session, Known()).as_of(node, 1)

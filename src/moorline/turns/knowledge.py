@@ -21,6 +21,10 @@ def find_knowledge(store: Store, reader: SessionInfo, name: str) -> SessionInfo 
     return store.catalog(reader.owner).find(name, credential=reader.credential, kind="knowledge")
 
 
+def is_any_missing(store: Store, reader: SessionInfo, names: Iterable[str]) -> bool:
+    return not all(find_knowledge(store, reader, name) for name in names)
+
+
 def require_knowledge(store: Store, reader: SessionInfo, names: Iterable[str]) -> None:
     for name in names:
         if not find_knowledge(store, reader, name):
@@ -35,7 +39,7 @@ def note_deleted_knowledge(replicas: Replicas, base: SessionInfo) -> None:
     for info in store.catalog(base.owner).page():
         if info.progress.get(AWAITED) and base.name in info.knowledge:
             others = (name for name in info.knowledge if name != base.name)
-            awaited = not all(find_knowledge(store, info, name) for name in others)
+            awaited = is_any_missing(store, info, others)
             with suppress(NotFoundError), replicas.passing(info).edit() as editor:
                 editor.note_progress(**{AWAITED: awaited})
 

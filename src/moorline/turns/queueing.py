@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from moorline.errors import ConflictError
 from moorline.live.editor import Editor
 from moorline.live.replica import Replica
 from moorline.store.leases import WAIT_SECONDS
@@ -43,12 +42,7 @@ def take_turn(replica: Replica) -> str | None:
     """The lease to release when the reply is stored. A caller who leaves loses its place."""
     if _is_mine(replica):
         return None
-    leases, deadline = replica.services.store.leases, time.monotonic() + WAIT_SECONDS
-    while not (lease := leases.try_take(replica.info.id, "turn")):
-        leases.pause(deadline)
-        if caller().gone.done():
-            raise ConflictError("the caller left while it waited for the session")
-    return lease
+    return replica.services.store.leases.take(replica.info.id, "turn", caller().gone)
 
 
 @contextmanager
