@@ -77,12 +77,13 @@ def store_file(replica: Replica, file: File, existing: Existing, *, retitle: boo
 
 
 def _distinct_title(graph: Graph, file: File) -> str:
-    others = (graph.nodes[seq] for seq in graph.materials)
-    taken = {node.title for node in others if node.source != file.source}
+    def is_free(title: str) -> bool:
+        return all(node.source == file.source for node in graph.titled(title))
+
     steps = file.source.replace("\\", "/").split("/")
     lengths = range(file.name.count("/") + 2, len(steps) + 1)
     titles = (file.name, *("/".join(steps[-length:]) for length in lengths))
-    return next((title for title in titles if title not in taken), file.name)
+    return next(filter(is_free, titles), file.name)
 
 
 def _keep_both(editor: Editor, node: Node) -> Filed:

@@ -107,6 +107,7 @@ class Graph:
         """The `seq` of each node that was put, and of both ends of each changed edge, in order."""
         self._seqs: dict[str, int] = {}
         self._sources: dict[str, int] = {}
+        self._titles: defaultdict[str, set[int]] = defaultdict(set)
         self.depths = array("q")
         self._children: defaultdict[str | None, list[int]] = defaultdict(list)
         self._outgoing: _EdgesByNode = defaultdict(dict)
@@ -140,6 +141,10 @@ class Graph:
             for group in (self.materials, self.memories, self.pinned, self.shifts):
                 group.discard(node.seq)
             self.chosen_shifts.discard(node.seq)
+            if same_title := self._titles.get(old.title):
+                same_title.discard(node.seq)
+                if not same_title:  # A deleted title must not stay in memory.
+                    del self._titles[old.title]
         self.sizes[node.seq] = node.tokens if node.sendable else 0
         if node.shift:
             self.shifts.add(node.seq)
@@ -149,6 +154,8 @@ class Graph:
             return
         if node.source and node.kind in ("doc", "code"):
             self._sources[node.source] = node.seq
+        if node.is_material:
+            self._titles[node.title].add(node.seq)
         if node.state == "pinned":
             self.pinned.add(node.seq)
         if node.kind != "message":
@@ -184,6 +191,10 @@ class Graph:
         """The document that was read from a file, if it is still there."""
         node = self.nodes[self._sources[source]] if source in self._sources else None
         return node if node and not node.deleted and node.source == source else None
+
+    def titled(self, title: str) -> list[Node]:
+        """The material that has a title."""
+        return self.select(self._titles.get(title, ()))
 
     def depth(self, node: Node) -> int:
         """How many ancestors a stored message has; -1 for anything else."""
