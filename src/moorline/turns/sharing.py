@@ -1,16 +1,17 @@
 """When sessions may recall each other through a project: only if they are one person's."""
 
-import re
 from dataclasses import dataclass
 
 from moorline.store.catalog import SessionInfo
 
 # What a client sends in place of a value that it does not have.
-_NO_VALUE = re.compile(r".*(?:\{\{.*\}\}|\$\{.*\}).*|null|undefined|None|")
+_NO_VALUES = ("", "null", "undefined", "None")
+_TEMPLATES = (("{{", "}}"), ("${", "}"))
 
 
 def is_no_value(name: str) -> bool:
-    return bool(_NO_VALUE.fullmatch(name.strip()))
+    unfilled = (closing in name.partition(opening)[2] for opening, closing in _TEMPLATES)
+    return name.strip() in _NO_VALUES or any(unfilled)
 
 
 @dataclass(frozen=True, slots=True)
