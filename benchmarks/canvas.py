@@ -19,8 +19,8 @@ from benchmarks.histories import history, questions
 from benchmarks.tables import figure, p50_p95, print_table
 from moorline import Engine, Session
 from moorline.graph.node import Shift
-from moorline.turns.arguments import message_node
-from moorline.turns.placing import append
+from moorline.store.arguments import message_node
+from moorline.store.placing import append
 from tests.browser.stage import TOKEN, chromium, serving
 from tests.upstream import Upstream
 

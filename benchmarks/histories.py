@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from moorline.embed.embedder import Vectors
+from moorline.embed.minilm import LocalEmbedder
 from moorline.graph.messages import Message
-from moorline.text.embedding import Vectors
-from moorline.text.minilm import LocalEmbedder
 from moorline.text.terms import sentences
 from tuning.vector_cache import cached
 

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from moorline import Engine
+from moorline.embed.minilm import LocalEmbedder
 from moorline.llm import windows
-from moorline.text.minilm import LocalEmbedder
 from tests.postgres import Postgres, programs
 from tests.upstream import Upstream
 

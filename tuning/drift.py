@@ -18,9 +18,9 @@ from moorline.drift.features import BUCKETS, GROUPS, Evidence, Features, describ
 from moorline.drift.network import Network, Weights, gram_weight
 from moorline.drift.turn import spoken
 from moorline.drift.verdict import settled
+from moorline.embed.embedder import Embedder, Vectors
+from moorline.embed.minilm import LocalEmbedder
 from moorline.recall import Entry, Index, encode
-from moorline.text.embedding import Embedder, Vectors
-from moorline.text.minilm import LocalEmbedder
 from moorline.text.passages import split
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k

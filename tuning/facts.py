@@ -18,10 +18,10 @@ from sklearn.linear_model import LogisticRegression
 
 from moorline import Engine
 from moorline.drift.network import gram_weight
+from moorline.embed.embedder import Embedder, Vectors
+from moorline.embed.minilm import LocalEmbedder
 from moorline.memory.claim import FACT_CATEGORIES, is_chinese
 from moorline.memory.classifier import BUCKETS, THRESHOLD, WORTH_EMBEDDING, Weights, grams
-from moorline.text.embedding import Embedder, Vectors
-from moorline.text.minilm import LocalEmbedder
 from tuning.drift_training import Batch, blend, train
 from tuning.facts_examples import Example, gather, labelled
 from tuning.vector_cache import cached

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from moorline.graph.node import Node
 from moorline.memory.claim import FACT_CATEGORIES, is_chinese
-from moorline.memory.facts import Turn
+from moorline.memory.facts import Utterance
 from moorline.memory.requests import asks_for_work
 from moorline.memory.standing import open_spans
 
@@ -98,7 +98,9 @@ def _remarks(data: Path, name: str, role: str, rng: random.Random) -> list[str]:
         chats = [case.get("turns") or case["messages"] for case in map(json.loads, lines)]
     said = (turn["content"] or "" for chat in chats for turn in chat if turn["role"] == role)
     now = datetime.now(UTC)
-    turns = (Turn(Node(message={"role": "user", "content": text}, at=now)) for text in set(said))
+    turns = (
+        Utterance(Node(message={"role": "user", "content": text}, at=now)) for text in set(said)
+    )
     found = {
         span.text
         for turn in turns

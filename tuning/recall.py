@@ -14,15 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
+from moorline.embed.embedder import Embedder
+from moorline.embed.minilm import LocalEmbedder
 from moorline.recall import FLOOR, Query
 from moorline.recall.cues import QUESTION_CUES
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.network import WEIGHTS, Network, tabulate
+from moorline.recall.pool import Pool
 from moorline.recall.ranking import features_of
 from moorline.recall.scoring import Scores, score, summary
-from moorline.recall.view import View
-from moorline.text.embedding import Embedder
-from moorline.text.minilm import LocalEmbedder
 from tuning.recall_cases import Probe, probes
 from tuning.recall_training import fit_layers
 from tuning.vector_cache import cached
@@ -64,11 +64,11 @@ class Example:
 
 def example(probe: Probe, embedder: Embedder | None) -> Example:
     vector = embedder.embed([probe.question])[0] if embedder else None
-    view = View([*filter(None, [probe.before]), probe.scope])
+    pool = Pool([*filter(None, [probe.before]), probe.scope])
     if probe.wordless:
         # As if it were asked in another language: its terms exist, and none is in the history.
-        view.find = lambda terms: View.find(view, [f"{term}?" for term in terms])
-    evidence = Evidence(Query(probe.question, vector, probe.now, probe.hint), view)
+        pool.find = lambda terms: Pool.find(pool, [f"{term}?" for term in terms])
+    evidence = Evidence(Query(probe.question, vector, probe.now, probe.hint), pool)
     chosen = evidence.chosen
     return Example(
         probe.source,
@@ -80,12 +80,12 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
         np.array(
             [
                 scope == bool(probe.before) and tuple(at) in probe.need
-                for scope, *at in zip(*view.locate(chosen), strict=True)
+                for scope, *at in zip(*pool.locate(chosen), strict=True)
             ]
         ),
-        view.embedded[chosen],
-        view.tokens[chosen],
-        np.nan_to_num(view.time[chosen]).astype(int),
+        pool.embedded[chosen],
+        pool.tokens[chosen],
+        np.nan_to_num(pool.time[chosen]).astype(int),
     )
 
 

@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 
 from moorline.drift import Turn, resolve
+from moorline.embed.embedder import Embedder
 from moorline.recall import Entry, Index, Scope, encode
-from moorline.text.embedding import Embedder
 from moorline.text.passages import split
 from moorline.text.terms import terms, words
 from moorline.text.tokens import o200k

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from moorline.text.embedding import Embedder, FunctionEmbedder, Vectors
+from moorline.embed.embedder import Embedder, FunctionEmbedder, Vectors
 
 USUAL_FILE = Path(tempfile.gettempdir(), "moorline-vectors.db")
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moorline import Engine, Node
-from moorline.text.minilm import LocalEmbedder
+from moorline.embed.minilm import LocalEmbedder
 from moorline.text.terms import terms
 
 HERE = Path(__file__).parent

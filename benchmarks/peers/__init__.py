@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from moorline.embed.embedder import Embedder
 from moorline.graph.messages import Message, text_of
-from moorline.text.embedding import Embedder
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k
 

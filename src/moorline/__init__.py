@@ -23,16 +23,16 @@ if TYPE_CHECKING:
     from moorline.engine import Engine
     from moorline.graph.memories import Memory
     from moorline.graph.node import ROOT, Edge, Node
+    from moorline.knowledge import KnowledgeBase
     from moorline.llm import Completion, Model
     from moorline.runtime import Snippet
     from moorline.session import Session
-    from moorline.shelf import KnowledgeBase
-    from moorline.turns.turn import Reply
+    from moorline.turn.exchange import Reply
 
 # Imported on first use, so that `import moorline` and `moorline --help` stay quick.
 _HOMES = (
     *("graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
-    *("assemble.context", "runtime", "turns.turn", "shelf", "session", "engine", "aio"),
+    *("assemble.context", "runtime", "turn.exchange", "knowledge", "session", "engine", "aio"),
 )
 
 __all__ = [

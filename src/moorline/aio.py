@@ -9,30 +9,31 @@ from functools import partial, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from moorline.assemble.context import Context
+from moorline.base_session import BaseSession
 from moorline.engine import Engine
 from moorline.errors import InvalidInputError
 from moorline.graph.node import Node
+from moorline.knowledge import KnowledgeBase
 from moorline.llm import Completion
 from moorline.memory.book import MemoryBook
 from moorline.session import Session
-from moorline.shelf import KnowledgeBase, Shelf
-from moorline.turns.queueing import Caller, awaiting
-from moorline.turns.streaming import ReplyStream
-from moorline.turns.turn import Reply, Turn
+from moorline.turn.exchange import Reply, Turn
+from moorline.turn.queueing import Waiter, awaiting
+from moorline.turn.streaming import ReplyStream
 
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 _Sync = TypeVar("_Sync")
 _Open = TypeVar("_Open", bound=Turn | ReplyStream)
-_Shelf = TypeVar("_Shelf", bound=Shelf)
+_BaseSession = TypeVar("_BaseSession", bound=BaseSession)
 
 # Threads mostly wait for a model, so there are many more than asyncio's own pool has.
 _THREADS = 512
 
 
-def _submit(threads: Executor, call: Callable[[], _Result], caller: Caller) -> Future[_Result]:
+def _submit(threads: Executor, call: Callable[[], _Result], waiter: Waiter) -> Future[_Result]:
     context = copy_context()
-    context.run(awaiting.set, caller)
+    context.run(awaiting.set, waiter)
     return threads.submit(context.run, call)
 
 
@@ -42,11 +43,11 @@ class _Facade(Generic[_Sync]):
         self._threads = threads
 
     async def _run(self, call: Callable[[], _Result]) -> _Result:
-        caller = Caller(asyncio.current_task())
+        waiter = Waiter(asyncio.current_task())
         try:
-            return await asyncio.wrap_future(_submit(self._threads, call, caller))
+            return await asyncio.wrap_future(_submit(self._threads, call, waiter))
         except asyncio.CancelledError:
-            caller.gone.set_result(None)
+            waiter.gone.set_result(None)
             raise
 
 
@@ -68,7 +69,7 @@ class _AsyncTurn(_Facade[Future[_Open]]):
     """Begins at once on a thread, where it may have to queue. Being cancelled closes it."""
 
     def __init__(self, begin: Callable[[], _Open], threads: Executor) -> None:
-        super().__init__(_submit(threads, begin, Caller(asyncio.current_task())), threads)
+        super().__init__(_submit(threads, begin, Waiter(asyncio.current_task())), threads)
 
     @property
     def question(self) -> Node:
@@ -132,32 +133,32 @@ class AsyncReplyStream(_AsyncTurn[ReplyStream]):
         return text
 
 
-class _AsyncShelf(_Facade[_Shelf]):
-    def __init__(self, sync: _Shelf, threads: Executor) -> None:
+class _AsyncBaseSession(_Facade[_BaseSession]):
+    def __init__(self, sync: _BaseSession, threads: Executor) -> None:
         super().__init__(sync, threads)
         self.id, self.name = sync.id, sync.name
 
     info = _awaited_property("info")
-    nodes = _awaited(Shelf.nodes)
-    node = _awaited(Shelf.node)
-    edges = _awaited(Shelf.edges)
-    search = _awaited(Shelf.search)
-    edit = _awaited(Shelf.edit)
-    pin = _awaited(Shelf.pin)
-    mute = _awaited(Shelf.mute)
-    reset = _awaited(Shelf.reset)
-    arrange = _awaited(Shelf.arrange)
-    link = _awaited(Shelf.link)
-    unlink = _awaited(Shelf.unlink)
-    delete = _awaited(Shelf.delete)
-    restore = _awaited(Shelf.restore)
-    revert = _awaited(Shelf.revert)
-    add_document = _awaited(Shelf.add_document)
-    put_document = _awaited(Shelf.put_document)
-    add_files = _awaited(Shelf.add_files)
+    nodes = _awaited(BaseSession.nodes)
+    node = _awaited(BaseSession.node)
+    edges = _awaited(BaseSession.edges)
+    search = _awaited(BaseSession.search)
+    edit = _awaited(BaseSession.edit)
+    pin = _awaited(BaseSession.pin)
+    mute = _awaited(BaseSession.mute)
+    reset = _awaited(BaseSession.reset)
+    arrange = _awaited(BaseSession.arrange)
+    link = _awaited(BaseSession.link)
+    unlink = _awaited(BaseSession.unlink)
+    delete = _awaited(BaseSession.delete)
+    restore = _awaited(BaseSession.restore)
+    revert = _awaited(BaseSession.revert)
+    add_document = _awaited(BaseSession.add_document)
+    put_document = _awaited(BaseSession.put_document)
+    add_files = _awaited(BaseSession.add_files)
 
 
-class AsyncKnowledgeBase(_AsyncShelf[KnowledgeBase]):
+class AsyncKnowledgeBase(_AsyncBaseSession[KnowledgeBase]):
     pass
 
 
@@ -174,7 +175,7 @@ class AsyncMemoryBook(_Facade[MemoryBook]):
     find = _awaited(MemoryBook.find)
 
 
-class AsyncSession(_AsyncShelf[Session]):
+class AsyncSession(_AsyncBaseSession[Session]):
     status = _awaited_property("status")
     title = _awaited_property("title")
     add = _awaited(Session.add)

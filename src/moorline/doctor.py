@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from moorline.embed.minilm import LocalEmbedder
 from moorline.engine import Engine
 from moorline.errors import ModelError, MoorlineError, NotFoundError, StoreError
 from moorline.llm import Model
@@ -16,7 +17,6 @@ from moorline.store.copying import contents
 from moorline.store.database import Database
 from moorline.store.migrations import VERSIONS, version_of
 from moorline.store.probing import try_writing
-from moorline.text.minilm import LocalEmbedder
 
 _LOW_DISK_BYTES = 100 * 2**20
 _UPSTREAM_SECONDS = 10

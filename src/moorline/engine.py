@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any, Self
 
 from moorline.assemble.policy import Policy
+from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
+from moorline.knowledge import KnowledgeBase
 from moorline.llm import Model
 from moorline.runtime import EmbedderSource, Retriever, Runtime
 from moorline.session import Session
 from moorline.settings import LOCAL_OWNER, Settings
-from moorline.shelf import KnowledgeBase, Shelf
+from moorline.sources.knowledge import note_deleted_knowledge
 from moorline.store import reviews
+from moorline.store.arguments import session_fields
 from moorline.store.catalog import SessionInfo
 from moorline.text.tokens import Tokenizer, o200k
-from moorline.turns.arguments import session_fields
-from moorline.turns.knowledge import note_deleted_knowledge
 
 
 class Engine:
@@ -121,7 +122,7 @@ class Engine:
         info = self.runtime.store.catalog(owner).get(session_id)
         return (Session if info.kind == "chat" else KnowledgeBase)(self.runtime, info)
 
-    def delete(self, session: Shelf) -> None:
+    def delete(self, session: BaseSession) -> None:
         """Erase a session or a knowledge base, from the store's files too."""
         self.runtime.store.delete_session(info := session.info)
         self._forget(session.id)

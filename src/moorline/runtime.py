@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from moorline.assemble.policy import Policy
+from moorline.embed.caching import CachingEmbedder
+from moorline.embed.embedder import Embedder, FunctionEmbedder
+from moorline.embed.minilm import LocalEmbedder
 from moorline.errors import ModelError
-from moorline.live.analysis import Analyser
-from moorline.live.embeddings import CachingEmbedder
-from moorline.live.replica import Services
-from moorline.live.replicas import Replicas
-from moorline.llm import Completion, Model, Window
+from moorline.graph.analysis import Analyser
+from moorline.llm import Completion, Model, ModelWindow
 from moorline.memory.worker import Routine, Worker
 from moorline.settings import Settings
+from moorline.store.replica import Services
+from moorline.store.replicas import Replicas
+from moorline.store.spaces import name_space
 from moorline.store.store import Store
 from moorline.store.vault import Vault, restored
-from moorline.text.embedding import Embedder, FunctionEmbedder
-from moorline.text.minilm import LocalEmbedder
 from moorline.text.tokens import Tokenizer
 
 
@@ -52,7 +54,7 @@ class Runtime:
         self.policy = policy
         self.retriever = retriever
         self.model = model or (self._named(settings.model) if settings.model else None)
-        self._last_window: tuple[Model | None, Window | None] = None, None
+        self._last_window: tuple[Model | None, ModelWindow | None] = None, None
         self._endpoint: Callable[[str], Model] | None = self._named if settings.upstream else None
         self._others: dict[str, Model] = {}
         self.store = Store(settings.db, key=settings.secret, redact=settings.redact)
@@ -63,7 +65,8 @@ class Runtime:
             if self.memory_model and settings.mask_upstream:
                 self.memory_model = _MaskingModel(self.memory_model, self.store.vault)
             chosen = self._embedder(embedder)
-            caching = None if chosen is None else CachingEmbedder(chosen, self.store.database)
+            namer = partial(name_space, self.store.database)
+            caching = None if chosen is None else CachingEmbedder(chosen, namer)
             self.services = Services(self.store, Analyser(tokenizer), caching)
         except BaseException:
             self.store.close()
@@ -104,14 +107,14 @@ class Runtime:
         self._endpoint, self._others = endpoint, {}
         self.model = endpoint(name) if name else None
 
-    def window_of(self, model: Model) -> Window | None:
+    def window_of(self, model: Model) -> ModelWindow | None:
         """This may ask the model's endpoint."""
         window = model.window() or self._set_window
         if model is self.model:
             self._last_window = model, window
         return window
 
-    def preview_window(self) -> Window | None:
+    def preview_window(self) -> ModelWindow | None:
         """The answering model's, as last learnt. Only a first preview may ask its endpoint."""
         learnt_for, window = self._last_window
         if not self.model:
@@ -133,8 +136,8 @@ class Runtime:
             model.close()
 
     @property
-    def _set_window(self) -> Window | None:
-        return Window(self.settings.window, "setting") if self.settings.window else None
+    def _set_window(self) -> ModelWindow | None:
+        return ModelWindow(self.settings.window, "setting") if self.settings.window else None
 
     def _named(self, name: str) -> Model:
         settings = self.settings

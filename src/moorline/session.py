@@ -8,17 +8,17 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from moorline.assemble.context import Context
+from moorline.base_session import BaseSession
 from moorline.drift import Drift
 from moorline.errors import InvalidInputError, ModelError, NotFoundError
 from moorline.graph.node import MATERIALS, ROOT, Node, State
 from moorline.graph.titles import opening_of
 from moorline.graph.topics import topic_of
-from moorline.live.finding import TopicName, topic_names
 from moorline.llm import Model, stopped_by
-from moorline.shelf import Shelf
+from moorline.sources.finding import TopicName, topic_names
+from moorline.sources.knowledge import is_any_missing
 from moorline.store import reviews
-from moorline.store.catalog import NextTopic
-from moorline.turns.arguments import (
+from moorline.store.arguments import (
     Links,
     Said,
     link_list,
@@ -28,10 +28,11 @@ from moorline.turns.arguments import (
     question_node,
     session_fields,
 )
-from moorline.turns.knowledge import AWAITED, is_any_missing
-from moorline.turns.past import past_prompt
-from moorline.turns.placing import append, wire
-from moorline.turns.prompting import (
+from moorline.store.catalog import NextTopic
+from moorline.store.placing import append, wire
+from moorline.turn.exchange import Reply, Turn
+from moorline.turn.past import past_prompt
+from moorline.turn.prompting import (
     Options,
     Target,
     is_archived,
@@ -39,9 +40,8 @@ from moorline.turns.prompting import (
     request_from,
     snapshot_of,
 )
-from moorline.turns.queueing import caller, edit_in_turn
-from moorline.turns.streaming import ReplyStream
-from moorline.turns.turn import Reply, Turn
+from moorline.turn.queueing import edit_in_turn, waiter
+from moorline.turn.streaming import ReplyStream
 
 if TYPE_CHECKING:
     from moorline.memory.book import MemoryBook
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 _TITLE_NODES = 8
 
 
-class Session(Shelf):
+class Session(BaseSession):
     """Get one from `Engine.session`. It is safe to share between threads."""
 
     def add(
@@ -137,7 +137,7 @@ class Session(Shelf):
 
         `params`, such as `temperature`, join the request as they are.
         """
-        gone = caller().gone
+        gone = waiter().gone
         with stopped_by(gone):
             model, turn, request = self._open_turn(message, model, params, parent, options)
             with closing(turn):
@@ -238,7 +238,7 @@ class Session(Shelf):
         with self.replica.edit() as editor:
             editor.update(**fields)
             if knowledge is not None:
-                editor.note_progress(**{AWAITED: awaited})
+                editor.note_progress(awaits_knowledge=awaited)
             if archived is False:
                 editor.wake()
             if archived:

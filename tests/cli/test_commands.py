@@ -202,7 +202,7 @@ def test_a_short_command_starts_no_download_and_its_vectors_follow(
 ):
     monkeypatch.setenv("MOORLINE_EMBEDDER", "local")
     with monkeypatch.context() as absent:
-        absent.setattr("moorline.text.minilm.user_cache_path", lambda _: tmp_path / "cache")
+        absent.setattr("moorline.embed.minilm.user_cache_path", lambda _: tmp_path / "cache")
         for command in ["context", "Which plan?"], ["memory"], ["memory", "task"]:
             assert "not downloaded yet" in run(*command).err
         assert not (tmp_path / "cache").exists()

@@ -18,7 +18,7 @@ def assert_moorline_wins(shown):
 
 def test_the_demo_needs_no_key_no_download_and_no_store(run, monkeypatch, tmp_path):
     monkeypatch.delenv("MOORLINE_EMBEDDER")
-    monkeypatch.setattr("moorline.text.minilm.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr("moorline.embed.minilm.user_cache_path", lambda _: tmp_path / "cache")
     shown = run("demo")
     assert_moorline_wins(shown.out)
     assert "words alone" in shown.err

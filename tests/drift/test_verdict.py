@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moorline.drift import LOOKBACK, judge, profile
-from moorline.text.embedding import unit
+from moorline.embed.embedder import unit
 from tests.drift import chats
 from tests.drift.turns import BREAD, PLANS, PYTHON, REFUND, embedded, plain, talk
 

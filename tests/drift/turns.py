@@ -3,7 +3,7 @@
 from functools import cache
 
 from moorline.drift import Turn
-from moorline.text.minilm import LocalEmbedder
+from moorline.embed.minilm import LocalEmbedder
 from moorline.text.terms import terms
 
 

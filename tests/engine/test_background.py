@@ -67,7 +67,7 @@ def test_work_left_by_one_process_is_done_by_the_next(open_engine):
 
 
 def test_sessions_past_the_memory_cap_are_dropped_and_read_again(open_engine, monkeypatch):
-    monkeypatch.setattr("moorline.live.replicas._SECONDS_BETWEEN_TRIMS", -1)
+    monkeypatch.setattr("moorline.store.replicas._SECONDS_BETWEEN_TRIMS", -1)
     engine = open_engine(cache_mb=1)
     chats = [engine.session(f"chat {number}") for number in range(8)]
     for chat in chats:

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from moorline.text.embedding import FunctionEmbedder
-from moorline.text.minilm import MODEL
+from moorline.embed.embedder import FunctionEmbedder
+from moorline.embed.minilm import MODEL
 from tests.prompts import small_talk
 from tests.upstream import Reply, Upstream
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from moorline.live.analysis import Analyser
+from moorline.graph.analysis import Analyser
 from moorline.recall import Index
 from moorline.recall.postings import Postings
 from tests.prompts import small_talk, text

@@ -6,7 +6,7 @@ import pytest
 
 from moorline import StoreError
 from moorline.formats import NothingImportedError, Upload, import_files, sources
-from moorline.live.editor import Editor
+from moorline.store.editor import Editor
 from tests.documents.samples import PICTURE, pdf
 from tests.formats.samples import (
     arrows,

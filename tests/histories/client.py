@@ -1,7 +1,7 @@
 """A chat client that talks to `histories` directly, with the model's replies given."""
 
 from moorline.histories import Chat, prepare
-from moorline.llm import Completion, Window
+from moorline.llm import Completion, ModelWindow
 
 
 def user(text):
@@ -19,7 +19,7 @@ class Client:
 
     def begin(self, messages):
         chat = Chat(messages=messages, model="mock", **self.options)
-        window = Window(self.window, "setting") if self.window else None
+        window = ModelWindow(self.window, "setting") if self.window else None
         self.last = prepare(self.engine.runtime, chat, window)
         return self.last
 

@@ -3,7 +3,7 @@
 import pytest
 
 from moorline.errors import ConflictError
-from moorline.turns.sharing import Grant
+from moorline.turn.sharing import Grant
 from tests.histories.client import assistant, user
 from tests.promises.test_strangers import CANNED, SCRIPT
 from tests.prompts import small_talk, text

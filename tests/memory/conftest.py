@@ -2,15 +2,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from moorline.graph.analysis import Analyser
 from moorline.graph.node import Node
 from moorline.graph.times import parse_time
 from moorline.graph.visibility import view_from
-from moorline.live.analysis import Analyser
-from moorline.live.replica import Replica, Services
 from moorline.llm import Model
 from moorline.memory.book import MemoryBook
 from moorline.memory.update import update_memories
 from moorline.store.catalog import SessionInfo
+from moorline.store.replica import Replica, Services
 from moorline.store.store import Store
 from moorline.text.tokens import o200k
 from tests.upstream import Upstream

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from moorline.embed.embedder import FunctionEmbedder
 from moorline.memory.branch import branch_at
 from moorline.memory.update import update_memories
-from moorline.text.embedding import FunctionEmbedder
 from tests.upstream import call
 
 CHANGED = [

@@ -1,9 +1,9 @@
 import pytest
 
+from moorline.embed.embedder import FunctionEmbedder
+from moorline.embed.minilm import LocalEmbedder
 from moorline.errors import ModelError
 from moorline.memory.classifier import categories
-from moorline.text.embedding import FunctionEmbedder
-from moorline.text.minilm import LocalEmbedder
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.vault import Vault, restored
 
 VAULT = Vault(b"key")
@@ -21,7 +21,7 @@ def test_masking_can_always_be_undone(text, parts):
 
 
 def test_the_ordinary_words_in_a_key_are_no_echo_of_it():
-    known = Known()
+    known = Secrets()
     known.learn("-----BEGIN PRIVATE KEY-----\nQw8eRt5yUi2oPa7sDf4gHj9k\n-----END PRIVATE KEY-----")
     text = "Keep a private key private."
     assert VAULT.mask(text, known=known) == text
@@ -29,7 +29,7 @@ def test_the_ordinary_words_in_a_key_are_no_echo_of_it():
 
 
 def test_a_password_that_is_a_word_is_no_echo_inside_other_words():
-    known = Known()
+    known = Secrets()
     known.learn("DB_PASSWORD=dragon, in postgres://postgres:postgres@db")
     text = "A dragonfly on a snapdragon, in postgres."
     assert VAULT.mask(text, known=known) == text

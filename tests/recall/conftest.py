@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from moorline.embed.minilm import LocalEmbedder
 from moorline.recall import FLOOR, Entry, Index, Query, Scope, encode, rank
-from moorline.text.minilm import LocalEmbedder
 from moorline.text.passages import split
 from moorline.text.tokens import o200k
 

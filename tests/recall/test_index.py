@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moorline.embed.embedder import FunctionEmbedder
 from moorline.errors import InvalidInputError
 from moorline.recall import Entry, Index, encode
-from moorline.text.embedding import FunctionEmbedder
 from moorline.text.passages import split
 
 FRUIT = ["fig", "kiwi", "lime", "plum"]

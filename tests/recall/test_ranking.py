@@ -159,7 +159,7 @@ def test_scopes_are_ranked_together_with_or_without_vectors(by_words, by_meaning
     query = by_meaning.query("How long are returns accepted?")
     scopes = [by_meaning.scope(), Scope(Index(), np.arange(3)), by_words.scope()]
     hit = max(rank(query, scopes), key=lambda hit: hit.score)
-    assert (hit.scope, hit.slot) == (2, slot)
+    assert (hit.source, hit.slot) == (2, slot)
 
 
 def test_a_query_vector_of_another_model_falls_back_to_words(by_meaning):

@@ -128,7 +128,7 @@ def test_a_proxy_of_an_unknown_kind_is_named_and_not_gone_around(socks, monkeypa
 
 @pytest.mark.parametrize("far", [False, True])
 def test_the_embedder_comes_from_the_mirror_and_not_through_xet(socks, tmp_path, far):
-    program = "from moorline.text.minilm import LocalEmbedder; LocalEmbedder().wait()"
+    program = "from moorline.embed.minilm import LocalEmbedder; LocalEmbedder().wait()"
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), Mirror)) as mirror:
         socks.target = mirror.server_address[1]
         environment = {k: v for k, v in os.environ.items() if not k.startswith("HF_")}

@@ -12,7 +12,7 @@ from moorline.graph.messages import bare
 from moorline.store import backups
 from moorline.store.schema import access_tokens
 from moorline.store.tokens import find_token
-from moorline.turns.sharing import Grant
+from moorline.turn.sharing import Grant
 from tests.histories.client import Client, user
 from tests.prompts import text
 from tests.store import released

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from moorline.live.analysis import Analyser
+from moorline.graph.analysis import Analyser
 from moorline.text.passages import PASSAGE_TOKENS, split
 from moorline.text.tokens import o200k
 

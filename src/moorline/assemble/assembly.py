@@ -21,6 +21,8 @@ from moorline.graph.graph import Graph
 from moorline.graph.messages import SYSTEM_ROLES, Message, plain, text_of
 from moorline.graph.node import Cut
 from moorline.graph.visibility import View
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 from moorline.text.sizes import MESSAGE_OVERHEAD, REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.text.tokens import Tokenizer, fitting_length
 
@@ -126,10 +128,12 @@ def _fixed_pieces(frame: Frame, request: Request) -> list[Piece]:
     pieces = []
     if request.system is None:
         distinct = {node.content: node for node in reversed(frame.system)}
-        pieces += [Piece("fixed", node, "turns", "the system prompt") for node in distinct.values()]
+        pieces += [
+            Piece("fixed", node, "turns", Reason.SYSTEM_PROMPT()) for node in distinct.values()
+        ]
     if frame.question:
-        pieces.append(Piece("fixed", frame.question, "turns", "the current message"))
-    why = "the newest tool calls and their results"
+        pieces.append(Piece("fixed", frame.question, "turns", Reason.QUESTION()))
+    why = Reason.NEWEST_CALLS()
     return pieces + [Piece("fixed", node, "turns", why) for node in deliverable(frame.newest)]
 
 
@@ -148,19 +152,19 @@ def _check_window(fixed: int, given: dict[str, int], pieces: list[Piece], reques
     )
 
 
-def _budget(request: Request, nominal: int, fixed: int, document: int) -> tuple[int, list[str]]:
+def _budget(request: Request, nominal: int, fixed: int, document: int) -> tuple[int, list[Phrase]]:
     notes = []
     if request.scale > 1:
-        notes.append(f"This model counts {request.scale} tokens for each of ours, so less is sent.")
+        notes.append(Reason.MODEL_COUNTS_MORE(scale=request.scale))
     if not request.window:
         return nominal, notes
     reserve = min(request.reserve, request.window // 2)
     most = max(int(WINDOW_SHARE * (request.window - reserve - fixed * request.scale)), 0)
     if request.budget is None and document and nominal < document * request.scale * 1.25 <= most:
         raised = min(most, nominal + int(document * request.scale))
-        return raised, [*notes, "The budget was raised to hold the whole document."]
+        return raised, [*notes, Reason.BUDGET_RAISED()]
     if most < nominal:
-        notes.append(f"The budget was lowered to fit the model's window of {request.window:,}.")
+        notes.append(Reason.BUDGET_LOWERED(window=request.window))
     return min(nominal, most), notes
 
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from moorline.assemble.frame import Frame
-from moorline.assemble.pieces import WHOLE
 from moorline.assemble.policy import Demand, Policy
 from moorline.assemble.window import Window
 from moorline.graph.graph import Path, Seqs
 from moorline.graph.node import Node
 from moorline.graph.topics import topics_of
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 
 if TYPE_CHECKING:
     from moorline.drift import Drift
@@ -29,11 +30,11 @@ _CUT_LOOKBACK = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class WindowPlan:
     window: Window
     start: int
     demand: Demand
-    why: str
+    why: Phrase
     keeps_from: int
     """The turns from this start stay, whatever Recall asks for."""
     covers_path: bool = False
@@ -62,7 +63,7 @@ class Plan:
         return min(map(frame.path.graph.depth, sent))
 
 
-def whole(frame: Frame, policy: Policy) -> Plan:
+def whole(frame: Frame, policy: Policy) -> WindowPlan:
     """The whole path, back to where the user last chose a topic."""
     history = frame.history
     depths = np.arange(len(history))
@@ -77,8 +78,8 @@ def whole(frame: Frame, policy: Policy) -> Plan:
     start = window.rounds_back(policy.window_rounds)
     cost = window.cost(start)
     covers_path = not start and len(depths) == len(history)
-    why = WHOLE if covers_path else "in the current topic"
-    return Plan(window, start, Demand(cost, cost), why, start, covers_path)
+    why = Reason.ALL_FITS() if covers_path else Reason.CURRENT_TOPIC()
+    return WindowPlan(window, start, Demand(cost, cost), why, start, covers_path)
 
 
 def cut(
@@ -88,7 +89,7 @@ def cut(
     drift: "Drift | None",
     budget: int,
     nominal: int,
-) -> Plan:
+) -> WindowPlan:
     """The current topic, from a start that changes seldom.
 
     `everything` is the window that `whole` planned, and `nominal` the budget asked for.
@@ -117,8 +118,8 @@ def cut(
     past_share = last_exchange if last_exchange <= budget else window.loop_cost
     demand = Demand(window.cost(floor), window.cost(start), past_share)
     floor = floor if demand.need <= budget // 2 else len(window.depths)
-    why = "in the current topic"
-    return Plan(
+    why = Reason.CURRENT_TOPIC()
+    return WindowPlan(
         window, start, demand, why, floor, cut_holder=holder if same else None, cached=bool(holder)
     )
 
@@ -140,9 +141,9 @@ def _current_topic(frame: Frame, policy: Policy, everything: Window, holder: Nod
 
 def _after_shift(
     frame: Frame, policy: Policy, everything: Window, drift: "Drift", budget: int, most: int
-) -> Plan:
+) -> WindowPlan:
     depths = topics_of(frame.history).depths(drift.topic)
-    why = "in the topic returned to" if drift.topic else "kept in case the topic did not change"
+    why = Reason.RESUMED_TOPIC() if drift.topic else Reason.DOUBTFUL_SHIFT()
     if drift.score < CONFIDENT and policy.evict != "on_shift":
         depths = _with_last_exchanges(
             frame, everything, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
@@ -155,7 +156,7 @@ def _after_shift(
     earlier = window.cost(last_exchange) - window.loop_cost
     need = window.loop_cost + min(earlier, int(budget * _LEAST_SHARE_AFTER_SHIFT))
     want = max(need, min(window.cost(start), most + window.loop_cost))
-    return Plan(
+    return WindowPlan(
         window,
         start,
         Demand(need, want, window.loop_cost),

@@ -11,6 +11,8 @@ from moorline.assemble.turns import measure_turn
 from moorline.assemble.wording import Wording
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 from moorline.text.sizes import MESSAGE_OVERHEAD
 from moorline.text.tokens import Tokenizer
 
@@ -18,7 +20,6 @@ SECTION_TOKENS = 16
 """About what a heading and its fence cost."""
 _FENCES = "```\n.\n```\n\n"
 _DATE_TOKENS = 8
-OUTRANKED = "relevant, but stronger matches took the budget"
 
 
 class Draft:
@@ -63,7 +64,7 @@ class Draft:
         if not piece.session:
             corrections = self._corrections.get(piece.node.id, ())
         piece.outdated = bool(corrections)
-        why = "corrects an outdated statement in this prompt"
+        why = Reason.CORRECTION()
         pieces = [piece] + [
             Piece("facts", memory.node, "material", why, session=piece.session)
             for memory in corrections
@@ -97,17 +98,17 @@ class Draft:
         if piece.spans == ((0, len(piece.node.content)),):
             piece.spans = None
         else:
-            piece.why += ", excerpted to fit"
+            piece.why = Reason.EXCERPTED(reason=piece.why)
         return self.put(piece, until)
 
     def drop_weakest(self, tokens: int) -> bool:
         """Take back the last recalled pieces, to free `tokens`. False if that is not enough."""
         while tokens > 0 and self.pieces and self.pieces[-1].hit:
             tokens -= self.pieces[-1].tokens + 2
-            self.refuse(self.pieces.pop(), OUTRANKED)
+            self.refuse(self.pieces.pop(), Reason.OUTRANKED())
         return tokens <= 0
 
-    def refuse(self, piece: Piece, why: str) -> None:
+    def refuse(self, piece: Piece, why: Phrase) -> None:
         piece.why = why
         self.refused.append(piece)
 

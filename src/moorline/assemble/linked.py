@@ -12,6 +12,8 @@ from moorline.graph.graph import Graph
 from moorline.graph.material import outline, spread
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 
 UNNUMBERED = 999
 """Stands for a citation's number while packing, until the order is known."""
@@ -30,7 +32,7 @@ def linked_nodes(view: View) -> list[Node]:
     ]
 
 
-def quoted(node: Node, why: str, session: str = "") -> Piece:
+def quoted(node: Node, why: Phrase, session: str = "") -> Piece:
     citation = UNNUMBERED if node.is_material else None
     return Piece("linked", node, "material", why, session=session, citation=citation)
 
@@ -46,20 +48,20 @@ def put_linked(
         kept_back = min(later, int(room * _SHARE_FOR_LATER_LINKS))
         own = min(until, max(until - kept_back, draft.spent + 2 * _KEPT_FOR_EACH_LATER_LINK))
         hops = view.around.linked[node.id].hops
-        piece = quoted(node, "linked directly" if hops == 1 else f"linked over {hops} hops")
+        piece = quoted(node, Reason.LINKED() if hops == 1 else Reason.LINKED_OVER(hops=hops))
         if draft.holds(node) or (node.tokens < 2 * own and draft.put(piece, own)):
             continue
         if room < LEAST_TOKENS or not (
             _put_passages(draft, piece, sources, own) or draft.put_excerpt(piece, own)
         ):
-            draft.refuse(piece, "past the linked layer's share; nearer links came first")
+            draft.refuse(piece, Reason.NEARER_LINKS_FIRST())
 
 
 def _put_passages(draft: Draft, whole: Piece, sources: Sources, until: int) -> bool:
     node, placed = whole.node, False
     for found in sources.search_within(node) if len(node.passages) > 1 else ():
         passage = node.passages[found.hit.passage]
-        piece = quoted(node, f"{whole.why}; too long to send whole, so its relevant passages")
+        piece = quoted(node, Reason.RELEVANT_PASSAGES(reason=whole.why))
         piece.spans, piece.score = ((passage.start, passage.end),), found.hit.score
         if passage.tokens <= until - draft.spent:
             placed |= draft.put(piece, until)
@@ -70,7 +72,7 @@ def _put_passages(draft: Draft, whole: Piece, sources: Sources, until: int) -> b
 
 def put_overview(draft: Draft, document: Node, session: str, until: int) -> int:
     """All of a document, or else its outline and evenly spread passages. Returns the percentage."""
-    why = "the question is about this whole document"
+    why = Reason.WHOLE_DOCUMENT()
     if document.tokens < 2 * until and draft.put(quoted(document, why, session), until):
         return 100
     room = until - draft.spent - 2 * SECTION_TOKENS - 2 * _LABEL_TOKENS
@@ -79,13 +81,13 @@ def put_overview(draft: Draft, document: Node, session: str, until: int) -> int:
         lines = lines * 3 // 4
     passages = document.passages
     usual = document.tokens // max(len(passages), 1) + _LABEL_TOKENS
-    heading = Piece("linked", document, "material", f"{why}: its outline", session=session)
+    heading = Piece("linked", document, "material", Reason.OUTLINE(), session=session)
     heading.coverage = 100, lines
     if not draft.put(heading, until):
         return 0
     shown = 0
     for passage in spread(passages, max(room - size, 0) // usual):
-        piece = quoted(document, f"{why}: evenly spread passages", session)
+        piece = quoted(document, Reason.SPREAD_PASSAGES(), session)
         piece.spans = ((passage.start, passage.end),)
         shown += passage.tokens * draft.put(piece, until)
     percent = round(100 * shown / document.tokens)

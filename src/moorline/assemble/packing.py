@@ -21,6 +21,8 @@ from moorline.assemble.standing import (
 from moorline.graph.memories import Memory
 from moorline.graph.node import Cut, Node
 from moorline.graph.visibility import View
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 from moorline.recall import FLOOR
 
 _PRESSING_HITS = 5
@@ -37,8 +39,8 @@ class Packer:
     budget: int
     nominal: int
     overview: tuple[Node, str] | None
-    notes: list[str] = field(init=False, default_factory=list)
-    _plan: cuts.Plan = field(init=False)
+    notes: list[Phrase] = field(init=False, default_factory=list)
+    _plan: cuts.WindowPlan = field(init=False)
     _found: list[Found] = field(init=False)
     _pins: list[tuple[Node, str]] = field(init=False)
     _memories: dict[Layer, list[Memory]] = field(init=False)
@@ -73,7 +75,7 @@ class Packer:
         recalls = self.request.policy.share("recall")
         self._found = self.sources.search(history=history) if recalls else []
 
-    def _adopt(self, plan: cuts.Plan) -> None:
+    def _adopt(self, plan: cuts.WindowPlan) -> None:
         view = self.view
         shown = set(self.frame.path.seqs[plan.depths].tolist())
         shown.update(node.seq for node in (self.frame.question, *self.frame.newest) if node)
@@ -170,7 +172,7 @@ class Packer:
         if (document, session) not in self._pins:
             beside = max(beside, min(never_dropped, budget // 2))
         percent = put_overview(draft, document, session, draft.spent + budget - beside)
-        self.notes.append(f"The question is about a whole document; {percent}% of it is shown.")
+        self.notes.append(Reason.DOCUMENT_COVERAGE(percent=percent))
 
     def _leading_memories(self) -> dict[Layer, list[Memory]]:
         """The same as last turn while its cut holds, so that the system message does not change."""

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from moorline.assemble.policy import Layer
 from moorline.graph.messages import Message
 from moorline.graph.node import Node
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 
 if TYPE_CHECKING:
     from moorline.recall import Hit
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
 Span: TypeAlias = tuple[int, int]
 Place: TypeAlias = Literal["system", "turns", "material"]
 """In the leading system message, as a message of its own, or quoted beside the question."""
-WHOLE = "the whole conversation fits"
 
 
 @dataclass(slots=True)
@@ -22,8 +23,7 @@ class Piece:
     layer: Layer | Literal["fixed"]
     node: Node
     place: Place
-    why: str
-    """A fixed phrase with no word of the conversation in it, because receipts keep it."""
+    why: Phrase
     spans: tuple[Span, ...] | None = None
     """The parts of the node's text that are sent: None for all of it, empty for a stub."""
     session: str = ""
@@ -61,7 +61,8 @@ class Layout:
             return self.listed
         fixed = {piece.node.seq: piece for piece in self.listed}
         return [
-            fixed.get(node.seq) or Piece("window", node, "turns", WHOLE, tokens=node.tokens)
+            fixed.get(node.seq)
+            or Piece("window", node, "turns", Reason.ALL_FITS(), tokens=node.tokens)
             for node in self.whole_path
         ]
 

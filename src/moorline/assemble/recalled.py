@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from moorline.assemble.draft import OUTRANKED, SECTION_TOKENS, Draft
+from moorline.assemble.draft import SECTION_TOKENS, Draft
 from moorline.assemble.linked import UNNUMBERED
 from moorline.assemble.pieces import Piece
 from moorline.assemble.request import Found
 from moorline.graph.node import Node
+from moorline.phrases.reasons import Reason
 
 STRONG = 0.02
 """A hit this likely to be needed may take room from the window."""
@@ -32,9 +33,9 @@ def recall_size(
 
 def put_snippets(draft: Draft, snippets: Sequence[Node], until: int) -> None:
     for node in snippets:
-        piece = Piece("recall", node, "material", "passed in by the caller", citation=UNNUMBERED)
+        piece = Piece("recall", node, "material", Reason.SNIPPET(), citation=UNNUMBERED)
         if not (draft.holds(node) or draft.put(piece, until) or draft.put_excerpt(piece, until)):
-            draft.refuse(piece, "no room left for this snippet")
+            draft.refuse(piece, Reason.NO_ROOM_FOR_SNIPPET())
 
 
 def put_recalled(
@@ -48,16 +49,18 @@ def put_recalled(
         hopeless = hit.score < floor or passage.tokens + _LEAST_LABEL_TOKENS > room
         if (hopeless and refusals >= _REFUSALS_TRACED) or draft.holds(node, each.session):
             continue
-        piece = Piece("recall", node, "material", "relevant", session=each.session, score=hit.score)
+        piece = Piece(
+            "recall", node, "material", Reason.RELEVANT(), session=each.session, score=hit.score
+        )
         piece.citation = UNNUMBERED if node.is_material else None
         if len(node.passages) > 1:
             piece.spans = ((passage.start, passage.end),)
         if draft.holds_part(piece):
             continue
         if hit.score < floor:
-            refusal = "under the relevance floor"
+            refusal = Reason.UNDER_FLOOR()
         elif placed == top_k:
-            refusal = "past top_k"
+            refusal = Reason.PAST_TOP_K()
         elif (passage.tokens < room and draft.put(piece, until, each.corrections)) or (
             not rank
             and hit.score >= _SURE
@@ -68,6 +71,6 @@ def put_recalled(
             piece.hit = hit
             continue
         else:
-            refusal = OUTRANKED
+            refusal = Reason.OUTRANKED()
         if (refusals := refusals + 1) <= _REFUSALS_TRACED:
             draft.refuse(piece, refusal)

@@ -19,6 +19,8 @@ from moorline.graph.messages import plain
 from moorline.graph.node import Node
 from moorline.graph.times import parse_time
 from moorline.graph.visibility import View
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 from moorline.store.receipts import Receipt
 from moorline.text.tokens import Tokenizer
 
@@ -26,7 +28,7 @@ _PIECE_FIELDS = (
     *("layer", "place", "why", "spans", "session", "score"),
     *("outdated", "coverage", "citation", "tokens"),
 )
-_TRACE_FIELDS = ("budget", "fixed", "given", "history_tokens", "notes")
+_TRACE_FIELDS = ("budget", "fixed", "given", "history_tokens")
 _LAYOUT_FIELDS = ("chinese", "intact", "verbatim")
 _SKIPPED, _FIRST_CODE = " ", ord("a")
 
@@ -38,7 +40,8 @@ def receipt_of(trace: Trace, graph: Graph) -> Receipt:
     def row(piece: Piece) -> list[Any]:
         node = piece.node
         seq = node.seq if node.seq >= 0 else -1 - loose.index(node)
-        return [seq, node.version, *(getattr(piece, name) for name in _PIECE_FIELDS)]
+        fields = {name: getattr(piece, name) for name in _PIECE_FIELDS}
+        return [seq, node.version, *(fields | {"why": piece.why.to_dict()}).values()]
 
     rows: list[Any] = []
     for is_plain, group in groupby(layout.listed, _is_plain_turn):
@@ -48,7 +51,8 @@ def receipt_of(trace: Trace, graph: Graph) -> Receipt:
         "pieces": rows,
         "refused": [row(piece) for piece in trace.refused if piece.node.seq >= 0],
         "question": layout.question and layout.question.seq,
-        "trace": {name: getattr(trace, name) for name in _TRACE_FIELDS},
+        "trace": {name: getattr(trace, name) for name in _TRACE_FIELDS}
+        | {"notes": [note.to_dict() for note in trace.notes]},
         "layout": {name: getattr(layout, name) for name in _LAYOUT_FIELDS},
     }
     if layout.whole_path:
@@ -78,6 +82,7 @@ def context_from(
         seq, version, *values = row
         fields = dict(zip(_PIECE_FIELDS, values, strict=True))
         node = fetch(fields["session"], seq, version) if seq >= 0 else snippets[-1 - seq]
+        fields["why"] = _phrase_from(fields["why"])
         piece = Piece(node=node, **fields)
         spans = None if piece.spans is None else tuple((start, end) for start, end in piece.spans)
         return replace(piece, spans=spans)
@@ -87,7 +92,7 @@ def context_from(
             if code != _SKIPPED:
                 why, stubbed, outdated = stretch["kinds"][ord(code) - _FIRST_CODE]
                 node = fetch("", path[depth].seq, 1)
-                piece = Piece("window", node, "turns", why, () if stubbed else None)
+                piece = Piece("window", node, "turns", _phrase_from(why), () if stubbed else None)
                 piece.outdated = outdated
                 measure_turn(piece, wording_of(layout), count)
                 yield piece
@@ -108,7 +113,7 @@ def context_from(
         layout=layout,
         refused=list(map(piece_from, record["refused"])),
         view=view,
-        **record["trace"],
+        **record["trace"] | {"notes": list(map(_phrase_from, record["trace"]["notes"]))},
     )
     return Context([plain(message) for message in render(layout)], trace)
 
@@ -119,7 +124,7 @@ def _is_plain_turn(piece: Piece) -> bool:
 
 def _stretch(pieces: Iterable[Piece], graph: Graph) -> dict[str, Any]:
     """A character for each depth of the path, which says how that turn was sent, if it was."""
-    kinds: dict[tuple[str, bool, bool], str] = {}
+    kinds: dict[tuple[Phrase, bool, bool], str] = {}
     codes = {
         graph.depth(piece.node): kinds.setdefault(
             (piece.why, piece.spans == (), piece.outdated), chr(_FIRST_CODE + len(kinds))
@@ -128,4 +133,12 @@ def _stretch(pieces: Iterable[Piece], graph: Graph) -> dict[str, Any]:
     }
     depths = range(min(codes), max(codes) + 1)
     spelled = "".join(codes.get(depth, _SKIPPED) for depth in depths)
-    return {"from": depths.start, "kinds": list(kinds), "codes": spelled}
+    listed = [(why.to_dict(), *marks) for why, *marks in kinds]
+    return {"from": depths.start, "kinds": listed, "codes": spelled}
+
+
+def _phrase_from(stored: str | dict[str, Any]) -> Phrase:
+    """Release 0.1.0 stored the English text alone."""
+    if isinstance(stored, dict):
+        return Phrase.from_dict(stored)
+    return next((reason() for reason in Reason if reason.value == stored), Phrase(stored))

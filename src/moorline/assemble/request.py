@@ -8,6 +8,7 @@ from moorline.assemble.policy import Policy
 from moorline.graph.memories import Memory
 from moorline.graph.messages import Message
 from moorline.graph.node import Node
+from moorline.phrases.phrase import Phrase
 
 if TYPE_CHECKING:
     from moorline.drift import Drift
@@ -50,7 +51,7 @@ class Found:
 class Sources(Protocol):
     """What a snapshot computes on demand, because each may cost an embedding."""
 
-    notes: list[str]
+    notes: list[Phrase]
     rewrite: str
 
     def drift(self) -> "Drift":

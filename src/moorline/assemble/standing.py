@@ -13,10 +13,11 @@ from moorline.assemble.request import Sources
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
+from moorline.phrases.reasons import Reason
 from moorline.text.sizes import MESSAGE_OVERHEAD
 
 LAYER_OF: dict[str, Layer] = {"task": "task", "fact": "facts", "summary": "summary"}
-_WHY = {"task": "the current task", "fact": "a standing fact", "summary": "sums up an earlier turn"}
+_WHY = {"task": Reason.TASK(), "fact": Reason.FACT(), "summary": Reason.SUMMARY()}
 _CONSIDERED = 300
 _LABEL_TOKENS = 12
 _MISSES_BEFORE_GIVING_UP = 8
@@ -71,7 +72,7 @@ def put_memories(draft: Draft, memories: Iterable[Memory], place: Place, until: 
         if draft.put(piece, until) or (memory.type == "task" and draft.put_excerpt(piece, until)):
             draft.note_quoted(memory)
             continue
-        draft.refuse(piece, f"past the {piece.layer} layer's share")
+        draft.refuse(piece, Reason.PAST_SHARE(layer=piece.layer))
         if (misses := misses + 1) == _MISSES_BEFORE_GIVING_UP:
             return
 
@@ -84,9 +85,9 @@ def put_pins(draft: Draft, pins: Sequence[tuple[Node, str]], until: int) -> None
     for (node, session), size, share in zip(pins, sizes, shares, strict=True):
         if draft.holds(node, session):
             continue
-        piece = Piece("pins", node, "system", "pinned", session=session)
+        piece = Piece("pins", node, "system", Reason.PINNED(), session=session)
         own = min(until, draft.spent + max(share, 2 * LEAST_TOKENS) + heading)
         if draft.put(piece, until if share == size else own) or draft.put_excerpt(piece, own):
             heading = 0
         else:
-            draft.refuse(piece, "pinned, but the budget cannot hold even an excerpt")
+            draft.refuse(piece, Reason.PIN_TOO_LARGE())

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,8 @@ from moorline.errors import NotFoundError
 from moorline.graph.messages import text_of
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 
 _PREVIEW_CHARACTERS = 200
 
@@ -29,12 +31,17 @@ class TraceItem:
     included: bool
     tokens: int = 0
     score: float | None = None
-    why: str
+    why: Phrase
     spans: tuple[Span, ...] | None = None
     """The parts of the node's text that were sent, if not all of it."""
     citation: int | None = None
     version: int | None = None
     preview: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON data, where `why` is the English text and `reason` its code and arguments."""
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return fields | {"reason": self.why.to_dict()}
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class Trace:
     """The sizes of the caller's system prompt and tools."""
     history_tokens: int
     """What sending the whole path would have taken."""
-    notes: Sequence[str]
+    notes: Sequence[Phrase]
     rewrite: str
     """What a follow-up was taken to be about, for retrieval only."""
     layout: Layout = field(repr=False)
@@ -70,14 +77,14 @@ class Trace:
                 layer="fixed",
                 included=True,
                 tokens=tokens,
-                why="given by the caller",
+                why=Reason.GIVEN(),
                 preview=_preview(" ".join(map(text_of, self.layout.system)) * (source == "system")),
             )
             for source, tokens in self.given.items()
         ]
         items += [self._item(piece, True) for piece in self.layout.pieces]
         framing = self.tokens - sum(item.tokens for item in items)
-        why = "headings, fences, labels and message overhead"
+        why = Reason.FRAMING()
         items.append(
             TraceItem(source="framing", layer="framing", included=True, tokens=framing, why=why)
         )
@@ -100,7 +107,7 @@ class Trace:
         node = self.view.path.graph[node_id]
         return TraceItem(
             node=node.id,
-            source=source_of(Piece("recall", node, "material", ""), ENGLISH),
+            source=source_of(Piece("recall", node, "material", Reason.RELEVANT()), ENGLISH),
             included=False,
             why=self._why_out(node, self.view),
             version=node.version,
@@ -119,10 +126,9 @@ class Trace:
             "rewrite",
         )
         summary = {name: getattr(self, name) for name in names}
-        # `asdict` would copy deeply, and take a sixth of a preview's time.
-        keys = [each.name for each in fields(TraceItem)]
-        items = [{key: getattr(item, key) for key in keys} for item in self.items]
-        return summary | {"notes": list(self.notes), "items": items}
+        items = [item.to_dict() for item in self.items]
+        notes = {"notes": list(self.notes), "note_reasons": [n.to_dict() for n in self.notes]}
+        return summary | notes | {"items": items}
 
     def _item(self, piece: Piece, included: bool) -> TraceItem:
         node, words = piece.node, wording_of(self.layout)
@@ -136,42 +142,42 @@ class Trace:
             included=included,
             tokens=piece.tokens or (0 if included else node.tokens),
             score=piece.score and round(piece.score, 4),
-            why=piece.hit.why if piece.hit and piece.why == "relevant" else piece.why,
+            why=piece.hit.why if piece.hit and piece.why == Reason.RELEVANT() else piece.why,
             spans=piece.spans,
             citation=piece.citation if included else None,
             version=node.version,
             preview=_preview(text_of_piece(piece, words)),
         )
 
-    def _why_out(self, node: Node, view: View) -> str:
+    def _why_out(self, node: Node, view: View) -> Phrase:
         if node.deleted:
-            return "deleted"
+            return Reason.DELETED()
         if node.state == "muted":
-            return "muted"
+            return Reason.MUTED()
         if not view.sees(node):
             return {
-                "message": "not on the path to this point, and no link leads to it",
-                "memory": "drawn from a message that is muted or not visible from here",
-            }.get(node.kind, "attached to another branch, or more links away than are followed")
+                "message": Reason.OFF_THE_PATH(),
+                "memory": Reason.SOURCE_NOT_VISIBLE(),
+            }.get(node.kind, Reason.OTHER_BRANCH())
         if memory := view.around.memories.get(node.id):
             if memory.superseded_by:
-                return "superseded by a later statement"
+                return Reason.SUPERSEDED()
             if memory.status != "active":
-                return f"marked {memory.status}"
+                return Reason.MARKED(status=memory.status)
             if memory not in view.around.standing[memory.type]:
-                return "another task or topic has taken its place"
+                return Reason.DISPLACED()
             if any(piece.node in memory.stated_in for piece in self.layout.pieces):
-                return "its source is in the prompt"
+                return Reason.SOURCE_SENT()
         if not node.content.strip():
-            return "it has no text to recall, and is not in the window"
+            return Reason.NO_TEXT()
         text = bare(node.content)
         if text and any(text in p.node.content and p.spans is None for p in self.layout.pieces):
-            return "its text is in the prompt already"
+            return Reason.TEXT_SENT()
         if memory:
-            return "past its layer's share, or the layer is off"
+            return Reason.LAYER_FULL_OR_OFF()
         if node.kind == "message":
-            return "outside the window, and not among the turns most relevant to this message"
-        return "not linked here, and not among the passages most relevant to this message"
+            return Reason.TURN_NOT_RELEVANT()
+        return Reason.PASSAGE_NOT_RELEVANT()
 
 
 def _preview(text: str) -> str:

@@ -9,6 +9,8 @@ from moorline.assemble.pieces import Piece
 from moorline.assemble.turns import deliverable
 from moorline.graph.graph import Seqs, Voice
 from moorline.graph.messages import calls_of
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
 
 _STUB_TOKENS = 40
 """A stubbed result with its ids. Results no larger than this are never stubbed."""
@@ -60,7 +62,7 @@ class Window:
         excess = _rounded_up(self.cost(0, stubbed=True) - tokens, tokens // 2 if batched else 0)
         return self._start_from(int(self._lean_before.searchsorted(excess)))
 
-    def fill(self, draft: Draft, start: int, tokens: int, why: str) -> None:
+    def fill(self, draft: Draft, start: int, tokens: int, why: Phrase) -> None:
         """Send the turns from `start`, or as many of the newest as fit."""
         last_exchange = max(start, self.rounds_back(1))
         start = max(start, self.fitting(tokens))
@@ -76,7 +78,7 @@ class Window:
         for piece in reversed(pieces):
             draft.put(piece)
 
-    def _turns(self, start: int, tokens: int, why: str) -> list[Piece]:
+    def _turns(self, start: int, tokens: int, why: Phrase) -> list[Piece]:
         slack = tokens - self.cost(start, stubbed=True)
         stubbed_until = start
         if self.cost(start) > tokens:
@@ -86,7 +88,7 @@ class Window:
         stubbed = set(self._path.seqs[self.depths[stubs]].tolist())
         nodes = self._path.graph.select(self._path.seqs[self.depths[start:]].tolist())
         return [
-            Piece("window", node, "turns", "an old tool result, stubbed", ())
+            Piece("window", node, "turns", Reason.STUBBED(), ())
             if node.seq in stubbed
             else Piece("window", node, "turns", why)
             for node in deliverable(nodes)
@@ -101,9 +103,11 @@ class Window:
         pieces = []
         for node, share in zip(nodes, shares, strict=True):
             if share == node.tokens:
-                pieces.append(Piece("window", node, "turns", "the last exchange"))
+                pieces.append(Piece("window", node, "turns", Reason.LAST_EXCHANGE()))
             elif spans := ends(node.content, share, draft.count):
-                pieces.append(Piece("window", node, "turns", "the last exchange, excerpted", spans))
+                pieces.append(
+                    Piece("window", node, "turns", Reason.LAST_EXCHANGE_EXCERPTED(), spans)
+                )
         return pieces, sum(shares)
 
     def _start_from(self, index: int) -> int:

@@ -26,7 +26,7 @@ _MODULES = (
     "outcomes",
     "tokens",
     "evaluation",
-    "care",
+    "upkeep",
 )
 _INTERRUPTED = 130
 

@@ -62,7 +62,7 @@ def context(
         if why:
             item = prompt.trace.explain(find_node(chat, why).id)
             if as_json:
-                say_json(asdict(item))
+                say_json(item.to_dict())
             else:
                 show_why(item)
         elif as_json:

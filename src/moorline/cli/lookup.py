@@ -8,9 +8,9 @@ from moorline.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     from moorline import Engine, Node, Session
-    from moorline.shelf import Shelf
+    from moorline.base_session import BaseSession
 
-_Shelf = TypeVar("_Shelf", bound="Shelf")
+_BaseSession = TypeVar("_BaseSession", bound="BaseSession")
 
 _SHOWN_ID, _SHORTEST_ID = 8, 4
 _CATCH_UP_SECONDS = 5
@@ -30,11 +30,11 @@ def find_session(engine: "Engine", reference: str | None, owner: str) -> "Sessio
     return sessions[0]
 
 
-def find_shelf(engine: "Engine", reference: str, owner: str) -> "Shelf":
+def find_shelf(engine: "Engine", reference: str, owner: str) -> "BaseSession":
     return pick(all_shelves(engine, owner), reference)
 
 
-def all_shelves(engine: "Engine", owner: str) -> list["Shelf"]:
+def all_shelves(engine: "Engine", owner: str) -> list["BaseSession"]:
     return [*engine.sessions(owner=owner), *engine.knowledge_bases(owner=owner)]
 
 
@@ -44,7 +44,7 @@ def session_for(engine: "Engine", reference: str, owner: str, user: str = "") ->
     return next(by_id, None) or engine.session(reference, owner=owner, user=user)
 
 
-def pick(shelves: Sequence[_Shelf], reference: str) -> _Shelf:
+def pick(shelves: Sequence[_BaseSession], reference: str) -> _BaseSession:
     """By name, or by the start of an id."""
     found = [shelf for shelf in shelves if shelf.name == reference] or [
         shelf for shelf in shelves if _starts(shelf.id, reference)
@@ -59,7 +59,7 @@ def pick(shelves: Sequence[_Shelf], reference: str) -> _Shelf:
     return found[0]
 
 
-def find_node(shelf: "Shelf", reference: str) -> "Node":
+def find_node(shelf: "BaseSession", reference: str) -> "Node":
     """By its id, or the start of it."""
     nodes = shelf.nodes(memories=True, deleted=True)
     found = [node for node in nodes if node.id == reference] or [

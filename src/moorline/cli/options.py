@@ -79,8 +79,8 @@ def embedder_at_hand(wait: bool = False, needed: bool = False) -> str | None:
 
     One that is sure to be `needed` starts loading, beside the imports that the command waits for.
     """
+    from moorline.embed.minilm import LocalEmbedder
     from moorline.settings import Settings
-    from moorline.text.minilm import LocalEmbedder
 
     if Settings.load().embedder != "local":
         return None

@@ -12,7 +12,7 @@ from moorline.cli.views import moment, show_nodes
 from moorline.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
-    from moorline.shelf import Shelf
+    from moorline.base_session import BaseSession
 
 commands = group("sessions", "List, archive and delete sessions.")
 
@@ -96,7 +96,7 @@ def delete_owner(owner: str, yes: Yes = False, db: Db = None) -> None:
         say(f"Erased {what}.")
 
 
-def _described(shelf: "Shelf") -> dict[str, Any]:
+def _described(shelf: "BaseSession") -> dict[str, Any]:
     from moorline import Session
 
     info = shelf.info

@@ -11,7 +11,7 @@ import numpy as np
 
 from moorline.drift.cues import CUES, Wording
 from moorline.drift.turn import Turn, leading
-from moorline.text.embedding import Vectors
+from moorline.embed.embedder import Vectors
 
 Evidence: TypeAlias = Literal["words", "vectors", "minilm"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from moorline.drift.features import GROUPS, Evidence
-from moorline.text.embedding import Vectors
+from moorline.embed.embedder import Vectors
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from moorline.drift.keywords import keywords
 from moorline.drift.turn import Turn, leading
-from moorline.text.embedding import Vectors, unit
+from moorline.embed.embedder import Vectors, unit
 
 _LABEL_TURNS = 6
 _LOOKUPS = 2000  # Terms times topics, so that a long session costs no more than a short one.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from moorline.drift.cues import VAGUE_TERMS, Wording, read
+from moorline.embed.embedder import Vectors
 from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
-from moorline.text.embedding import Vectors
 
 LOOKBACK = 10
 """How many turns before a message bear on its verdict."""

@@ -9,7 +9,7 @@ from moorline.drift.features import describe
 from moorline.drift.network import weights
 from moorline.drift.topics import Topic, label, resumed
 from moorline.drift.turn import Turn, leading, spoken, subjects
-from moorline.text.minilm import MODEL
+from moorline.embed.minilm import MODEL
 
 THRESHOLD = 0.5
 _FAILURE = re.compile(r"^(?:Traceback \(|[\w.]{2,80}(?:Error|Exception): )", re.MULTILINE)

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 
+from moorline.base_session import BaseSession
 from moorline.documents.choosing import Excluded
 from moorline.engine import Engine
-from moorline.filing import Existing, check_existing
 from moorline.formats.exporting import CURRENT, FORMATS, Export, export
 from moorline.formats.importing import Importer
 from moorline.formats.merging import Merger
@@ -19,7 +19,7 @@ from moorline.formats.report import (
 )
 from moorline.formats.sources import Given, Upload
 from moorline.settings import LOCAL_OWNER
-from moorline.shelf import Shelf
+from moorline.store.filing import Existing, check_existing
 
 __all__ = [
     "CURRENT",
@@ -45,8 +45,8 @@ def import_files(
     owner: str = LOCAL_OWNER,
     user: str = "",
     project: str = "",
-    into: Shelf | None = None,
-    lone_chat_into: Shelf | None = None,
+    into: BaseSession | None = None,
+    lone_chat_into: BaseSession | None = None,
     progress: Callable[[Progress], object] | None = None,
     existing: Existing = "replace",
     allow_secrets: bool = False,

@@ -22,7 +22,7 @@ from moorline.formats.snapshot import Snapshot, body_of, heading_of
 from moorline.graph.messages import ROLES
 from moorline.graph.node import LINKS, MATERIALS, Edge, Node
 from moorline.graph.times import now
-from moorline.turns.arguments import material_node, node_fields
+from moorline.store.arguments import material_node, node_fields
 
 CANVAS_GROUPS = 500
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from moorline.formats.conversation import Conversation, Record, Tree, get, objects, paragraphs
 from moorline.formats.snapshot import fenced
 from moorline.graph.node import Edge
-from moorline.turns.arguments import material_node
+from moorline.store.arguments import material_node
 
 _UNSUPPORTED = re.compile(
     r"(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final
 
+from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
 from moorline.formats import canvas, transcripts
 from moorline.formats.snapshot import Snapshot
-from moorline.live.replica import Replica, bulk
-from moorline.shelf import Shelf
+from moorline.store.replica import Replica
 from moorline.store.vault import PLACEHOLDER, Vault
 
 CURRENT: Final = "current"
@@ -39,9 +39,8 @@ class Export:
     """How many different values show as placeholders. Moorline's own format has them sealed."""
 
 
-@bulk()
 def export(
-    sessions: Shelf | Iterable[Shelf],
+    sessions: BaseSession | Iterable[BaseSession],
     format: str = "moorline",
     *,
     focus: str | None = None,
@@ -51,7 +50,7 @@ def export(
 
     `focus` keeps to one path: that to a message, or `CURRENT`. By default all are written.
     """
-    shelves = [sessions] if isinstance(sessions, Shelf) else list(sessions)
+    shelves = [sessions] if isinstance(sessions, BaseSession) else list(sessions)
     if format not in FORMATS:
         raise InvalidInputError(f"unknown format {format[:40]!r}; use one of {', '.join(FORMATS)}")
     if not shelves:

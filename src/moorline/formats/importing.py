@@ -7,11 +7,11 @@ from pathlib import PurePath
 from typing import IO, Any
 from zipfile import ZipFile
 
+from moorline.base_session import BaseSession
 from moorline.documents.archives import ZIP_SIGNATURES, is_document, open_archive
 from moorline.documents.choosing import Excluded, ExcludedError
 from moorline.documents.reading import DOCUMENT_BYTES, naming
 from moorline.errors import InvalidInputError
-from moorline.filing import Existing, File, store_file
 from moorline.formats.merging import Merger
 from moorline.formats.readers import reader_for
 from moorline.formats.records import records_in
@@ -24,8 +24,7 @@ from moorline.formats.report import (
     counted,
 )
 from moorline.formats.sources import Given, Source, Sources, Upload, members_of
-from moorline.live.replica import bulk
-from moorline.shelf import Shelf
+from moorline.store.filing import Existing, File, store_file
 from moorline.store.vault import Vault
 
 _JSON = (".json", ".jsonl", ".ndjson", ".canvas")
@@ -42,9 +41,9 @@ class Importer:
         self,
         merger: Merger,
         vault: Vault,
-        into: Shelf | None,
+        into: BaseSession | None,
         progress: Callable[[Progress], object] | None,
-        lone_chat_into: Shelf | None = None,
+        lone_chat_into: BaseSession | None = None,
         existing: Existing = "replace",
     ) -> None:
         self._merger = merger
@@ -91,7 +90,7 @@ class Importer:
         stream.seek(0)
         self._add_document(self._into, source, stream.read(min(source.size, DOCUMENT_BYTES) + 1))
 
-    def _add_document(self, shelf: Shelf, source: Source, data: bytes) -> None:
+    def _add_document(self, shelf: BaseSession, source: Source, data: bytes) -> None:
         report, file = self._report, File(source.title, data, source.origin, source.screened)
         # Two files of one import are never versions of each other, whatever they are called.
         existing = "keep" if source.origin in self._origins else self._existing
@@ -148,12 +147,12 @@ class Importer:
             if isinstance(record, InvalidInputError):
                 self._report.skipped.append(Skipped(source.name, str(record)))
                 continue
-            with self._skipping(source.name, _item(number, record)), bulk():
+            with self._skipping(source.name, _item(number, record)):
                 self._merge(source, record, home if len(first) == 1 else None)
             self._tell(source.name, self._fraction())
         return True
 
-    def _merge(self, source: Source, record: Any, home: Shelf | None) -> None:
+    def _merge(self, source: Source, record: Any, home: BaseSession | None) -> None:
         read = reader_for(record, self._vault)
         conversation = read(record) if read else None
         if not conversation or not (conversation.nodes or conversation.session):

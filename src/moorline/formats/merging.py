@@ -10,10 +10,10 @@ from moorline.formats.report import Imported
 from moorline.graph.graph import Graph
 from moorline.graph.node import LINKS, Node
 from moorline.graph.titles import opening_of
-from moorline.live.editor import Editor
-from moorline.live.replica import Replica
-from moorline.live.replicas import Replicas
 from moorline.store.catalog import SessionInfo, label
+from moorline.store.editor import Editor
+from moorline.store.replica import Replica
+from moorline.store.replicas import Replicas
 from moorline.text.tokens import well_formed
 
 _TITLE_NODES = 8

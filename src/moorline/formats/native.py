@@ -21,15 +21,15 @@ from moorline.graph.material import are_marks
 from moorline.graph.memories import MemoryType
 from moorline.graph.messages import checked, plain
 from moorline.graph.node import MATERIALS, Cut, Edge, Kind, Link, Node, Shift, State
-from moorline.store.catalog import NextTopic, SessionKind
+from moorline.store.catalog import NextTopic, SessionKind, SessionProgress
 from moorline.store.export_keys import vault_for, wrapped_key
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.vault import Vault, encode
 
 VERSION = 1
 
 _SESSION_TEXT = ("name", "title", "user", "project")
-_SESSION_STATE = ("id", "kind", "credential", "archived", "created", "active", "head", "progress")
+_SESSION_STATE = ("id", "kind", "credential", "archived", "created", "active", "head")
 _NODE_STATE = ("state", "position", "stale", "deleted", "version", "created", "firsthand")
 
 _Id = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
@@ -50,7 +50,7 @@ class _Session(BaseModel):
     active: float
     head: _Id | None = None
     next_topic: NextTopic | None = None
-    progress: dict[str, Any] = {}
+    progress: SessionProgress = SessionProgress()
 
 
 class _Node(BaseModel):
@@ -103,7 +103,7 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
         wrapped = wrapped_key(vault)
         return b64encode(wrapped).decode() if wrapped else None
 
-    def packed(text: dict[str, Any], known: Known) -> dict[str, Any]:
+    def packed(text: dict[str, Any], known: Secrets) -> dict[str, Any]:
         body, sealed = (b"", None) if reveal else vault.seal(text, known=known)
         return {**json.loads(body), "sealed": b64encode(sealed).decode()} if sealed else text
 
@@ -111,6 +111,7 @@ def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
         info, known = snapshot.info, snapshot.known
         text = {name: getattr(info, name) for name in _SESSION_TEXT}
         state = {name: getattr(info, name) for name in _SESSION_STATE}
+        state["progress"] = info.progress.to_dict()
         state["next_topic"] = info.next_topic and asdict(info.next_topic)
         session = packed(text | {"knowledge": list(info.knowledge)}, known) | state
         nodes = [_state_of(node) | packed(text_fields(node), known) for node in snapshot.nodes]
@@ -169,7 +170,7 @@ def read(record: Record, vault: Vault) -> Conversation:
         place = ".".join(map(str, first["loc"]))
         raise InvalidInputError(f"its field {place!r} is wrong: {first['msg']}") from None
     _check_references(session, nodes, edges)
-    fields = dict(session) | {"progress": plain(session.progress)}
+    fields = dict(session)
     conversation = Conversation(
         "moorline", session.title, nodes, [fields.pop("id")], fields.pop("head"), edges
     )

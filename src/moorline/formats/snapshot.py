@@ -11,7 +11,7 @@ from moorline.graph.messages import calls_of, is_text, parts_of
 from moorline.graph.node import Edge, Node
 from moorline.graph.titles import opening_of
 from moorline.store.catalog import SessionInfo
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Snapshot:
     edges: list[Edge]
     focus: str | None = None
     """The end of the only path that is wanted."""
-    known: Known = field(default_factory=Known)
+    known: Secrets = field(default_factory=Secrets)
 
     @property
     def title(self) -> str:

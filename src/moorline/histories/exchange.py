@@ -11,15 +11,14 @@ from moorline.errors import MoorlineError, StoreError
 from moorline.graph.messages import Message, is_empty
 from moorline.graph.node import Node
 from moorline.histories.history import Chat
-from moorline.histories.locating import UNANSWERED
 from moorline.histories.retries import REQUEST, Attempt
-from moorline.llm import Completion, Window
+from moorline.llm import Completion, ModelWindow
 from moorline.runtime import Runtime
 from moorline.session import Session
+from moorline.store.arguments import message_node
 from moorline.store.digests import digest_of
 from moorline.store.vault import restored
-from moorline.turns.arguments import message_node
-from moorline.turns.turn import Turn
+from moorline.turn.exchange import Turn
 
 log = logging.getLogger("moorline")
 
@@ -34,7 +33,7 @@ class Exchange:
     chat: Chat
     messages: list[Message]
     """The client's own list, if nothing in it had to change."""
-    window: Window | None
+    window: ModelWindow | None
     placeholders: dict[str, str] = field(default_factory=dict)
     session: Session | None = None
     question: Node | None = None
@@ -100,7 +99,7 @@ class Exchange:
             self.attempt.unanswered = False
             return
         with session.replica.edit() as editor:
-            editor.note_progress(**{UNANSWERED: question.id})
+            editor.note_progress(unanswered=question.id)
             unsent = hung_up or self.chat.idempotency_key
             if unsent and self.chat.wants_history and editor.info.head == question.id:
                 # The client has given it up or will send it again, so it stays off the path.

@@ -12,7 +12,7 @@ from moorline.settings import LOCAL_OWNER
 from moorline.store.catalog import SessionInfo
 from moorline.store.digests import digest_of, former_digests, is_altered
 from moorline.store.vault import Vault
-from moorline.turns.sharing import Grant
+from moorline.turn.sharing import Grant
 
 _BATCH, _BATCHES_KEPT = 64, 4096
 

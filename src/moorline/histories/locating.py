@@ -18,17 +18,9 @@ from moorline.histories.history import Chat, History
 from moorline.histories.matching import descend, inner_matches, is_from_root, overlap
 from moorline.histories.retries import answers_given, left_aside
 from moorline.histories.steering import is_steered
-from moorline.live.replica import Replica
 from moorline.runtime import Runtime
 from moorline.store.catalog import HOLDERS, Hash, SessionInfo
-
-# Keys of a session's progress.
-UNANSWERED = "unanswered"
-"""The message at which its last request failed."""
-NAMED = "named"
-"""A client has sent its generated name back, so requests with no name no longer join it."""
-MIXED = "mixed"
-"""A request with no name has joined it on a guess, so it may hold more than one person's turns."""
+from moorline.store.replica import Replica
 
 _Finder: TypeAlias = Callable[[Graph, History], list[list[Node]]]
 # The middle of an unnamed chat is recognised by this many turns, or this many characters.
@@ -89,7 +81,7 @@ class Locator:
         chat, history = self._chat, self._history
         with replica.read():
             graph = replica.graph
-            if chat.only_new and replica.info.progress.get(MIXED):
+            if chat.only_new and replica.info.progress.mixed:
                 raise ConflictError(
                     "requests with no session name have continued this session, so its history may "
                     "be someone else's. Name a session from its first request on"
@@ -120,7 +112,7 @@ class Locator:
         for info in self._holding("chain", self._history.chains[-1]):
             if self._chat.idempotency_key and (place := self._answered(info)):
                 return place
-            if (failed_at := info.progress.get(UNANSWERED)) and self._may_join(info):
+            if (failed_at := info.progress.unanswered) and self._may_join(info):
                 for match in self._in_each([info], _from_root):
                     if match.nodes[-1].id == failed_at:
                         return Place(match.replica, match.nodes, claim="retry")
@@ -203,7 +195,7 @@ class Locator:
         rivals = any(m.replica is not first.replica and len(m.nodes) == length for m in matches)
         goes_on = first.at_end or length == len(history)
         if len(likeliest) == 1 and (chat.is_one_person or not rivals):
-            if first.at_end and not first.replica.info.progress.get(NAMED):
+            if first.at_end and not first.replica.info.progress.named:
                 sure = first.from_root and self._is_telling()
                 return Place(first.replica, first.nodes, claim="end", guessed=not sure)
             is_example = not (goes_on or chat.is_one_person) and first.forks >= _MOST_EDITS
@@ -252,7 +244,7 @@ class Locator:
         """A chat that names another project or other knowledge is another chat."""
         chat = self._chat
         suits = chat.project in (None, info.project) and chat.knowledge in (None, info.knowledge)
-        return suits and not info.progress.get(NAMED)
+        return suits and not info.progress.named
 
     def _is_telling(self) -> bool:
         past = self._history.past

@@ -11,12 +11,12 @@ from moorline.assemble.request import DEFAULT_BUDGET
 from moorline.graph.messages import REASONING_FIELDS, Message
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History
-from moorline.live.replica import Replica
 from moorline.runtime import Runtime
 from moorline.store import calibration
+from moorline.store.replica import Replica
 from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.text.tokens import Tokenizer
-from moorline.turns.prompting import Target
+from moorline.turn.prompting import Target
 
 
 @dataclass(frozen=True, slots=True)

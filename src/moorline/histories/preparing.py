@@ -21,14 +21,14 @@ from moorline.histories.retries import attempt_at, request_mark
 from moorline.histories.sharing import confines_of, notes_on
 from moorline.histories.side_calls import is_side_call
 from moorline.histories.withholding import substitutes, without_altered
-from moorline.live.replica import Replica
-from moorline.llm import Window
+from moorline.llm import ModelWindow
 from moorline.runtime import Runtime
 from moorline.session import Session
+from moorline.sources.knowledge import UnknownKnowledgeError, require_knowledge
+from moorline.store.replica import Replica
 from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
-from moorline.turns.knowledge import UnknownKnowledgeError, require_knowledge
-from moorline.turns.prompting import Target
-from moorline.turns.queueing import take_turn
+from moorline.turn.prompting import Target
+from moorline.turn.queueing import take_turn
 
 log = logging.getLogger("moorline")
 
@@ -40,7 +40,7 @@ _STARTED_AFRESH = (
 )
 
 
-def prepare(runtime: Runtime, chat: Chat, window: Window | None) -> Exchange:
+def prepare(runtime: Runtime, chat: Chat, window: ModelWindow | None) -> Exchange:
     """Whatever fails, the client's own messages go instead, unless that could leak or lose.
 
     It raises if the store cannot tell what was deleted, if a knowledge base does not exist, and on

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from moorline.graph.node import ROOT, Node
 from moorline.histories.history import Chat, History
-from moorline.histories.locating import MIXED, NAMED, UNANSWERED, Place
+from moorline.histories.locating import Place
 from moorline.histories.matching import descend
 from moorline.histories.sharing import project_to_join
-from moorline.live.editor import Editor
-from moorline.live.replica import Replica
 from moorline.runtime import Runtime
+from moorline.store.arguments import message_node, session_fields
 from moorline.store.catalog import SessionInfo
-from moorline.turns.arguments import message_node, session_fields
-from moorline.turns.placing import append
+from moorline.store.editor import Editor
+from moorline.store.placing import append
+from moorline.store.replica import Replica
 
 
 class TakenError(Exception):
@@ -44,21 +44,21 @@ def record(
 
 
 def _claim(editor: Editor, place: Place, stored: list[Node], complete: bool) -> None:
-    if place.claim == "retry" and editor.info.progress.get(UNANSWERED) != stored[-1].id:
+    if place.claim == "retry" and editor.info.progress.unanswered != stored[-1].id:
         raise TakenError
     if place.claim == "end" and not complete and editor.graph.children(stored[-1].id):
         raise TakenError
-    if editor.info.progress.get(UNANSWERED):
-        editor.note_progress(**{UNANSWERED: None})
+    if editor.info.progress.unanswered:
+        editor.note_progress(unanswered=None)
 
 
 def _note_whose(editor: Editor, chat: Chat, place: Place) -> None:
-    if not chat.name and editor.info.progress.get(NAMED):
+    if not chat.name and editor.info.progress.named:
         raise TakenError
     if chat.name == editor.info.id:
-        editor.note_progress(**{NAMED: True})
+        editor.note_progress(named=True)
     elif place.guessed and not chat.is_one_person:
-        editor.note_progress(**{MIXED: True})
+        editor.note_progress(mixed=True)
 
 
 def _node(runtime: Runtime, history: History, at: int, substitute: Node | None) -> Node:

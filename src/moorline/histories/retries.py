@@ -10,7 +10,7 @@ from moorline.graph.graph import Graph
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History
 from moorline.histories.matching import ending_at
-from moorline.live.replica import Replica
+from moorline.store.replica import Replica
 
 REQUEST = "request"
 """In a reply's metadata: a hash of the idempotency key and the turns that it answered."""

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from moorline.graph.confines import Confines
 from moorline.graph.node import Node
 from moorline.histories.history import Chat
-from moorline.histories.locating import MIXED
 from moorline.histories.matching import is_from_root
-from moorline.live.replica import Replica
+from moorline.store.replica import Replica
 
 
 def project_to_join(chat: Chat) -> str | None:
@@ -20,7 +19,7 @@ def confines_of(chat: Chat, replica: Replica, nodes: Sequence[Node]) -> Confines
     """A name proves that a session is the caller's. With none, only the turns it carried are."""
     with replica.lock:
         graph, info = replica.graph, replica.info
-        proven = bool(chat.name) and not info.progress.get(MIXED)
+        proven = bool(chat.name) and not info.progress.mixed
         hidden = 0 if proven or is_from_root(graph, nodes) else graph.depth(nodes[0])
     chosen = proven and not chat.user_missing and (chat.project or not chat.grant.would_pool(info))
     return Confines(

@@ -2,14 +2,14 @@
 
 from moorline.llm.chunks import Accumulator, Completion, completions
 from moorline.llm.client import Model, Stream, stopped_by
-from moorline.llm.windows import Window, find_window
+from moorline.llm.windows import ModelWindow, find_window
 
 __all__ = [
     "Accumulator",
     "Completion",
     "Model",
+    "ModelWindow",
     "Stream",
-    "Window",
     "completions",
     "find_window",
     "stopped_by",

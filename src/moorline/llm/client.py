@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from moorline.errors import ModelError
 from moorline.llm.chunks import Accumulator, Completion, Json, completions, text_of
 from moorline.llm.failures import quoted, refusal
-from moorline.llm.windows import Window, find_window
+from moorline.llm.windows import ModelWindow, find_window
 from moorline.text.tokens import well_formed
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Model:
         body = self._call(lambda sdk: sdk.get("/models", cast_to=object))
         return [row["id"] for row in _rows(body, "id")]
 
-    def window(self) -> Window | None:
+    def window(self) -> ModelWindow | None:
         """The model's context size, if the setting, the server or the catalogue gives it."""
         return find_window(self.base_url, self._key, self.name, self._window)
 

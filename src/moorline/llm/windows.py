@@ -15,7 +15,7 @@ _LIFETIME = {"down": 0.0, "assumed": 5.0, "upstream": 600.0, "catalogue": 600.0,
 
 
 @dataclass(frozen=True)
-class Window:
+class ModelWindow:
     """A model's context size.
 
     `source` is "setting", "upstream", "assumed" or "catalogue". `truncates` means that the server
@@ -29,14 +29,14 @@ class Window:
 
 def find_window(
     base_url: str, api_key: str | None, model: str, setting: int | None = None
-) -> Window | None:
+) -> ModelWindow | None:
     """The model's window, or None if nobody knows it.
 
     Never raises, and asks no host but `base_url`'s. Answers are cached; a miss blocks on the
     network, so async callers should run this in a thread.
     """
     if setting:
-        return Window(setting, "setting")
+        return ModelWindow(setting, "setting")
     base_url = base_url.rstrip("/")
     entry = _entry(base_url, hashlib.sha256(ascii(api_key).encode()).digest(), model)
     with entry.lock:
@@ -59,7 +59,7 @@ class _DownError(Exception):
 
 @dataclass
 class _Entry:
-    window: Window | None = None
+    window: ModelWindow | None = None
     expires: float = float("-inf")
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -69,7 +69,7 @@ def _entry(base_url: str, key_digest: bytes, model: str) -> _Entry:
     return _Entry()
 
 
-def _ask_server(base_url: str, api_key: str | None, model: str) -> Window | None:
+def _ask_server(base_url: str, api_key: str | None, model: str) -> ModelWindow | None:
     import httpx2
 
     from moorline import network
@@ -100,15 +100,15 @@ def _ask_server(base_url: str, api_key: str | None, model: str) -> Window | None
             or _size(listed, "max_input_tokens")  # Anthropic
             or _size(get(f"{root}/props"), "default_generation_settings", "n_ctx")  # llama.cpp
         ):
-            return Window(tokens, "upstream")
+            return ModelWindow(tokens, "upstream")
         loaded = _at(get(f"{root}/api/ps"), "models")  # Ollama
         if isinstance(loaded, list):
             tokens = _size(_named(loaded, "name", model, f"{model}:latest"), "context_length")
-            return Window(tokens or OLLAMA_DEFAULT, "upstream" if tokens else "assumed", True)
+            return ModelWindow(tokens or OLLAMA_DEFAULT, "upstream" if tokens else "assumed", True)
     return None
 
 
-def _ask_catalogue(base_url: str, model: str) -> Window | None:
+def _ask_catalogue(base_url: str, model: str) -> ModelWindow | None:
     from genai_prices.data_snapshot import get_snapshot
 
     # By address first; failing that by name, for gateways that serve other vendors' models.
@@ -116,7 +116,7 @@ def _ask_catalogue(base_url: str, model: str) -> Window | None:
         with suppress(LookupError):
             _, info = get_snapshot().find_provider_model(name, None, None, url)
             if info.context_window:
-                return Window(info.context_window, "catalogue")
+                return ModelWindow(info.context_window, "catalogue")
     return None
 
 

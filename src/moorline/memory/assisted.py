@@ -9,8 +9,8 @@ from moorline.llm import Model
 from moorline.memory.asking import ask, record
 from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, Finding, denies, gist, numbers
 from moorline.memory.clauses import LONGEST_FACT, Clause, is_fleeting
-from moorline.memory.facts import Turn
-from moorline.memory.known import Known
+from moorline.memory.facts import Utterance
+from moorline.memory.remembered import Remembered
 from moorline.memory.summary import Round, entry
 from moorline.memory.task import Intent
 from moorline.text.terms import fold
@@ -24,7 +24,7 @@ _READ = 4000
 
 _TOKENS_AROUND_ONE = 10
 _T = TypeVar("_T")
-Finder: TypeAlias = Callable[[frozenset[str], int], Sequence[Known]]
+Finder: TypeAlias = Callable[[frozenset[str], int], Sequence[Remembered]]
 """Given some words and a count, at least that many of the memories that share most with them."""
 _STRING, _NUMBER = {"type": "string"}, {"type": "integer"}
 _TASK_MOVES = ("new_task", "task_done")
@@ -58,16 +58,16 @@ class Proposals:
 
 @dataclass(frozen=True, slots=True)
 class _Item:
-    turn: Turn
+    turn: Utterance
     category: str
     key: str
     text: str
     quote: str
     borne_out: bool
-    replaces: Known | None
+    replaces: Remembered | None
 
 
-def propose_facts(model: Model, turns: Sequence[Turn], known: Finder) -> Proposals:
+def propose_facts(model: Model, turns: Sequence[Utterance], known: Finder) -> Proposals:
     # The model sees only the user's own words, so it cannot take facts from anything else.
     shown = [(turn, _own_words(turn)) for turn in turns if any(map(_may_matter, turn.clauses))]
     found = Proposals()
@@ -92,7 +92,7 @@ def propose_facts(model: Model, turns: Sequence[Turn], known: Finder) -> Proposa
     return found
 
 
-def improve_summary(model: Model, new: Round, summary: Sequence[Known]) -> None:
+def improve_summary(model: Model, new: Round, summary: Sequence[Remembered]) -> None:
     """Add the model's entries to a round, after those of the rules."""
     shown = [
         (turn, turn.text if turn.node.role == "assistant" else _own_words(turn))
@@ -121,7 +121,7 @@ def _may_matter(clause: Clause) -> bool:
     return len(gist(clause.text) - VAGUE_TERMS) >= 2
 
 
-def _own_words(turn: Turn) -> str:
+def _own_words(turn: Utterance) -> str:
     return " ".join(dict.fromkeys(clause.sentence.text for clause in turn.clauses))
 
 
@@ -146,7 +146,7 @@ def _items(
     model: Model,
     instructions: str,
     known_as: str,
-    shown: Sequence[tuple[Turn, str]],
+    shown: Sequence[tuple[Utterance, str]],
     find: Finder,
     categories: Sequence[str],
 ) -> Iterator[_Item]:
@@ -179,7 +179,9 @@ def _items(
             yield from _checked(proposed, [turn for turn, _ in shown], known)
 
 
-def _checked(row: dict[str, Any], turns: Sequence[Turn], known: Sequence[Known]) -> Iterator[_Item]:
+def _checked(
+    row: dict[str, Any], turns: Sequence[Utterance], known: Sequence[Remembered]
+) -> Iterator[_Item]:
     text, quote, key = (
         value.strip() if isinstance(value := row.get(name), str) else ""
         for name in ("text", "quote", "key")
@@ -211,7 +213,7 @@ def _checked(row: dict[str, Any], turns: Sequence[Turn], known: Sequence[Known])
     yield _Item(source, row["category"], key, text, quote, True, old)
 
 
-def _may_replace(turn: Turn, old: Known) -> bool:
+def _may_replace(turn: Utterance, old: Remembered) -> bool:
     """A wrong replacement loses a true fact, so the two must have something in common."""
     if old.claim.speaker not in ("", turn.node.name):
         return False
@@ -223,7 +225,7 @@ def _numbered(things: Sequence[_T], number: object) -> list[_T]:
     return [things[number - 1]] if isinstance(number, int) and 0 < number <= len(things) else []
 
 
-def _most_relevant(find: Finder, text: str) -> list[Known]:
+def _most_relevant(find: Finder, text: str) -> list[Remembered]:
     said, room, kept = gist(text), _KNOWN_TOKENS, []
     known = find(said, _KNOWN_TOKENS // _TOKENS_AROUND_ONE)
     for old in sorted(known, key=lambda k: (-len(k.words & said), -k.node.seq)):

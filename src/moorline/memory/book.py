@@ -9,14 +9,14 @@ from moorline.graph.graph import Graph
 from moorline.graph.memories import Memory, memories_given
 from moorline.graph.times import now
 from moorline.graph.visibility import view_from
-from moorline.live.editor import Editor
-from moorline.live.replica import Replica
 from moorline.memory.claim import FACT_CATEGORIES, SECTIONS, Claim, gist
 from moorline.memory.clauses import clauses_of
 from moorline.memory.compare import Meanings, bearing
-from moorline.memory.known import Known
 from moorline.memory.ledger import fingerprint
+from moorline.memory.remembered import Remembered
 from moorline.memory.summary import SECTION_SIZES
+from moorline.store.editor import Editor
+from moorline.store.replica import Replica
 from moorline.text.terms import fold
 
 LONGEST_TEXT, LONGEST_KEY = 10_000, 256
@@ -115,7 +115,7 @@ class MemoryBook:
             graph = editor.graph
             wrong = _known(graph, memory_id)
             for node in graph.select(graph.memories):
-                if node.id == memory_id or _repeats(Known.of(node, graph), wrong):
+                if node.id == memory_id or _repeats(Remembered.of(node, graph), wrong):
                     editor.revise(node.id, metadata={**node.metadata, "status": "rejected"})
             _remember_rejection(editor, wrong.claim)
             return Memory(graph[memory_id], wrong.sources)
@@ -165,11 +165,11 @@ def _read(text: str) -> Claim:
     return Claim(category="constraint", key="rule", text=text)
 
 
-def _known(graph: Graph, memory_id: str) -> Known:
+def _known(graph: Graph, memory_id: str) -> Remembered:
     node = graph[memory_id]
     if node.kind != "memory" or node.deleted:
         raise NotFoundError(f"this session has no memory {memory_id!r}")
-    return Known.of(node, graph)
+    return Remembered.of(node, graph)
 
 
 def _is_settled_by_caller(fact: Memory, graph: Graph) -> bool:
@@ -184,7 +184,7 @@ def _gives_way(old: Claim, new: Claim, keyed: bool) -> bool:
     return bearing(new, old, Meanings()) in ("repeats", "replaces")
 
 
-def _repeats(other: Known, wrong: Known) -> bool:
+def _repeats(other: Remembered, wrong: Remembered) -> bool:
     """The same claim on another fork, or a summary entry that carries it."""
     claim = other.claim
     if claim.status != "active":
@@ -200,7 +200,7 @@ def _repeats(other: Known, wrong: Known) -> bool:
 
 
 def _remember_rejection(editor: Editor, claim: Claim) -> None:
-    prints = {*editor.info.progress.get("rejected", ()), fingerprint(editor, claim)}
+    prints = {*editor.info.progress.rejected, fingerprint(editor, claim)}
     editor.note_progress(rejected=sorted(prints))
 
 

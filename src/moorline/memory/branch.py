@@ -25,7 +25,7 @@ from moorline.graph.memories import (
 )
 from moorline.graph.node import Node
 from moorline.memory.claim import Claim
-from moorline.memory.known import Known, Lookup
+from moorline.memory.remembered import Lookup, Remembered
 
 _branches: WeakKeyDictionary[Graph, "Branch"] = WeakKeyDictionary()
 
@@ -55,36 +55,36 @@ class Branch:
         self._by_kind = Lookup(lambda known: [(known.claim.type, known.claim.status)])
         # Any one term finds a gist that lies within another, and a long one is seldom shared.
         self._fallen_by_term = Lookup(lambda known: [max(known.claim.gist, key=len, default="")])
-        self._known: dict[int, Known] = {}
+        self._known: dict[int, Remembered] = {}
         """All that were visible at some time, so that coming back to them reads nothing again."""
         self._visible: set[int] = set()
-        self._standing: dict[int, Known] = {}
-        self._fallen: dict[int, Known] = {}
+        self._standing: dict[int, Remembered] = {}
+        self._fallen: dict[int, Remembered] = {}
         self._fact_texts: dict[int, str] = {}
         self._provisional: set[int] = set()
         self._end: str | None = None
         self._changes_seen = 0
 
-    def get(self, node: Node) -> Known | None:
+    def get(self, node: Node) -> Remembered | None:
         """The memory, if it stands."""
         return self._standing.get(node.seq)
 
-    def standing(self, type: MemoryType, status: Status = "active") -> list[Known]:
+    def standing(self, type: MemoryType, status: Status = "active") -> list[Remembered]:
         """Oldest first."""
         return self._select(self._by_kind[type, status])
 
     def newest_facts(
         self, count: int, statuses: Iterable[Status] = get_args(Status)
-    ) -> list[Known]:
+    ) -> list[Remembered]:
         """Oldest first."""
         seqs = (seq for status in statuses for seq in self._by_kind["fact", status][-count:])
         return self._select(sorted(seqs)[-count:])
 
-    def facts_with(self, handle: str, count: int) -> list[Known]:
+    def facts_with(self, handle: str, count: int) -> list[Remembered]:
         """The newest active facts that have this handle."""
         return self._select(self.by_handle[handle][-count:])
 
-    def facts_sharing(self, words: frozenset[str], count: int) -> list[Known]:
+    def facts_sharing(self, words: frozenset[str], count: int) -> list[Remembered]:
         """The active facts that have most of these words, the newer first among equals."""
         shared = Counter(chain.from_iterable(self.by_word[word] for word in words))
         ranked = nlargest(count, zip(shared.values(), shared, strict=True))
@@ -109,12 +109,12 @@ class Branch:
             for known, stands in self._facts_containing(text)
         )
 
-    def add(self, known: Known) -> None:
+    def add(self, known: Remembered) -> None:
         """Have a new memory stand until the next move, though its sources lie further on."""
         self._provisional.add(known.node.seq)
         self._file(known, stands=True)
 
-    def retire(self, known: Known) -> None:
+    def retire(self, known: Remembered) -> None:
         """Have a memory not stand until the next move."""
         self._provisional.add(known.node.seq)
         self._unfile(known.node.seq)
@@ -157,7 +157,7 @@ class Branch:
         if is_visible(node, sources, lambda source: source.is_material or source in path):
             self._visible.add(seq)
             if seq not in self._known:
-                self._known[seq] = Known(node, Claim.of(node), sources)
+                self._known[seq] = Remembered(node, Claim.of(node), sources)
         else:
             self._visible.discard(seq)
 
@@ -173,7 +173,7 @@ class Branch:
                         waiting.append(older)
         return found
 
-    def _file(self, known: Known, stands: bool) -> None:
+    def _file(self, known: Remembered, stands: bool) -> None:
         seq, place = known.node.seq, self._standing if stands else self._fallen
         if place.get(seq) is known:
             return
@@ -193,20 +193,20 @@ class Branch:
                 for lookup in self._lookups(known, place is self._standing):
                     lookup.remove(known)
 
-    def _lookups(self, known: Known, stands: bool) -> list[Lookup]:
+    def _lookups(self, known: Remembered, stands: bool) -> list[Lookup]:
         if not stands:
             return [self._fallen_by_term]
         if (known.claim.type, known.claim.status) == ("fact", "active"):
             return [self._by_kind, self.by_handle, self.by_word, self._by_gist]
         return [self._by_kind]
 
-    def _select(self, seqs: Iterable[int]) -> list[Known]:
+    def _select(self, seqs: Iterable[int]) -> list[Remembered]:
         return [self._standing[seq] for seq in seqs]
 
     def _is_outdated(self, fallen: Claim) -> bool:
         return not self._by_gist[fallen.gist]
 
-    def _facts_containing(self, text: str) -> Iterator[tuple[Known, bool]]:
+    def _facts_containing(self, text: str) -> Iterator[tuple[Remembered, bool]]:
         """Each with whether it stands. A plain search is quick, and is needed for few messages."""
         for seq in [seq for seq, whole in self._fact_texts.items() if text in whole]:
             yield self._standing.get(seq) or self._fallen[seq], seq in self._standing

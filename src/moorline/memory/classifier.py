@@ -12,11 +12,11 @@ from zlib import crc32
 import numpy as np
 
 from moorline.drift.network import Network, gram_weight
+from moorline.embed.embedder import Embedder, Vectors
+from moorline.embed.minilm import LocalEmbedder
 from moorline.errors import ModelError
 from moorline.memory.claim import FACT_CATEGORIES
 from moorline.memory.grammars.word_classes import CLASSES_OF
-from moorline.text.embedding import Embedder, Vectors
-from moorline.text.minilm import LocalEmbedder
 from moorline.text.terms import fold
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, TypeAlias
 
+from moorline.embed.embedder import Embedder, Vectors
 from moorline.errors import ModelError
 from moorline.memory.claim import UNKEYED, Claim, denies, gist, overlap
 from moorline.memory.revision import Phrasing, revises
-from moorline.text.embedding import Embedder, Vectors
 
 Bearing: TypeAlias = Literal["repeats", "replaces", "amends"] | None
 """`amends` takes back a part ("I like cats and dogs", "not dogs"), so both must stand."""

@@ -53,11 +53,11 @@ _SECOND_PERSON = pattern(r"\b(?:you are|you're|your|you)\b|[您你]")
 
 
 @dataclass(frozen=True)
-class Turn:
+class Utterance:
     """A message, read once for everything that wants to know what it says."""
 
     node: Node
-    previous: "Turn | None" = None
+    previous: "Utterance | None" = None
 
     @property
     def by_user(self) -> bool:
@@ -108,7 +108,7 @@ class Turn:
         """Do now the slow part of reading it."""
         _ = self.clauses, self.remarks
 
-    def earlier(self, reach: int) -> Iterator["Turn"]:
+    def earlier(self, reach: int) -> Iterator["Utterance"]:
         """The turns before this one, nearest first."""
         turn = self.previous
         while turn and reach:
@@ -116,15 +116,15 @@ class Turn:
             turn, reach = turn.previous, reach - 1
 
 
-def turns_of(nodes: Sequence[Node]) -> list[Turn]:
+def turns_of(nodes: Sequence[Node]) -> list[Utterance]:
     """Link consecutive messages of one path."""
-    turns: list[Turn] = []
+    turns: list[Utterance] = []
     for node in nodes:
-        turns.append(Turn(node, turns[-1] if turns else None))
+        turns.append(Utterance(node, turns[-1] if turns else None))
     return turns
 
 
-def facts_in(turn: Turn, claims: Iterable[Claim]) -> list[Finding]:
+def facts_in(turn: Utterance, claims: Iterable[Claim]) -> list[Finding]:
     """The `claims` that a turn states, and what it confirms."""
     if not turn.by_user:
         return []
@@ -133,7 +133,7 @@ def facts_in(turn: Turn, claims: Iterable[Claim]) -> list[Finding]:
     return [*stated, *again, *([] if stated else _answered(turn))][:_MOST_PER_MESSAGE]
 
 
-def _said_again(turn: Turn) -> Iterator[Finding]:
+def _said_again(turn: Utterance) -> Iterator[Finding]:
     # Sending a message again, because no reply came, confirms nothing.
     if not turn.previous or turn.previous.by_user:
         return
@@ -148,7 +148,7 @@ def _said_again(turn: Turn) -> Iterator[Finding]:
                 break
 
 
-def _answered(turn: Turn) -> Iterator[Finding]:
+def _answered(turn: Utterance) -> Iterator[Finding]:
     """A "yes" to "So your budget is $500, right?", or a bare "$500" to "What is your budget?"."""
     asker, answer = turn.previous, turn.text.strip()
     if not asker or asker.node.role != "assistant" or len(answer) > 40:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from moorline.graph.graph import Graph
 from moorline.graph.memories import MemoryType, Status
 from moorline.graph.node import Node
-from moorline.live.editor import Editor
 from moorline.memory.branch import branch_at
 from moorline.memory.claim import Claim, is_chinese, secrets_in
 from moorline.memory.compare import RIVALS, Meanings, bearing, handles
 from moorline.memory.dating import dated
-from moorline.memory.known import Known
+from moorline.memory.remembered import Remembered
+from moorline.store.editor import Editor
 
 _PER_HANDLE = 100
 _TELLING = 8
@@ -47,17 +47,17 @@ class Ledger:
         self._later = _drawn_below(graph, message) if revisited and message else []
         self._muted = _muted_above(graph, message, self.branch.muted)
 
-    def standing(self, type: MemoryType, status: Status = "active") -> list[Known]:
+    def standing(self, type: MemoryType, status: Status = "active") -> list[Remembered]:
         return self.branch.standing(type, status)
 
-    def newest_facts(self) -> list[Known]:
+    def newest_facts(self) -> list[Remembered]:
         """Newest first."""
         return self.branch.newest_facts(RIVALS, ["active"])[::-1]
 
-    def holds(self, known: Known) -> bool:
+    def holds(self, known: Remembered) -> bool:
         return self.branch.get(known.node) is not None
 
-    def later(self, type: MemoryType) -> list[Known]:
+    def later(self, type: MemoryType) -> list[Remembered]:
         return [known for known in self._later if known.claim.type == type]
 
     def bars(self, claim: Claim, sources: Sequence[Node]) -> bool:
@@ -65,7 +65,7 @@ class Ledger:
         return self._is_rejected(claim) or _exposes(claim, sources)
 
     def _is_rejected(self, claim: Claim) -> bool:
-        prints = self.editor.info.progress.get("rejected", ())
+        prints = self.editor.info.progress.rejected
         if prints and fingerprint(self.editor, claim) in prints:
             return True
         rejected = self.branch.rejected.values()
@@ -75,8 +75,8 @@ class Ledger:
         ) or any(old.quote and old.quote == claim.quote for old in rejected)
 
     def write(
-        self, claim: Claim, sources: Sequence[Node], supersedes: Sequence[Known] = ()
-    ) -> Known:
+        self, claim: Claim, sources: Sequence[Node], supersedes: Sequence[Remembered] = ()
+    ) -> Remembered:
         text = claim.text
         if claim.type != "task":  # A task is dated before it is cut to size.
             text = dated(text, sources[-1].at.date())
@@ -89,11 +89,11 @@ class Ledger:
             text, claim.metadata, sources=sources, supersedes=[n.id for n in older]
         )
         read_repeats_again(self.editor, {outdated.seq for outdated in older})
-        known = Known(node, claim, tuple(sources))
+        known = Remembered(node, claim, tuple(sources))
         self.branch.add(known)
         return known
 
-    def supersede(self, newer: Known, older: Known) -> None:
+    def supersede(self, newer: Remembered, older: Remembered) -> None:
         self.editor.link(newer.node.id, older.node.id, "supersedes")
         self.branch.retire(older)
 
@@ -111,7 +111,7 @@ class Ledger:
         if claim.sole and claim.category == "decision":  # A new budget is still a constraint.
             same = (known.claim.category for known in facts if known.claim.key == claim.key)
             claim = replace(claim, category=next(same, claim.category))
-        twin, amends, outdated, newer = None, False, [], []
+        repeated, amends, outdated, newer = None, False, [], []
         later = dict.fromkeys(self.later("fact"))
         for known in (*facts, *self._muted, *later):
             below = known in later
@@ -126,18 +126,18 @@ class Ledger:
             else:
                 relation = bearing(claim, known.claim, self._meanings)
             if relation == "repeats" and self.holds(known):
-                twin = known
+                repeated = known
             elif relation in ("replaces", "repeats"):
                 outdated.append(known)
             amends |= relation == "amends"
-        if twin and not (outdated or newer):
-            self._note_repeat(message, twin.node)
+        if repeated and not (outdated or newer):
+            self._note_repeat(message, repeated.node)
         elif outdated or amends or not claim.dependent:
-            written = self.write(claim, sources, [*outdated, *filter(None, [twin])])
+            written = self.write(claim, sources, [*outdated, *filter(None, [repeated])])
             for known in newer:
                 self.supersede(known, written)
 
-    def _facts_near(self, claim: Claim) -> list[Known]:
+    def _facts_near(self, claim: Claim) -> list[Remembered]:
         """The standing facts that `claim` could bear on, oldest first."""
         graph, near = self.editor.graph, set(self.newest_facts())
         for handle in handles(claim):
@@ -159,7 +159,7 @@ class Ledger:
     def _note_repeat(self, message: Node, memory: Node) -> None:
         # A second source would hide the memory from forks between the two, and a second node
         # would pile up. So the repeat is only noted, to be read again if the memory falls.
-        pairs = [*self.editor.info.progress.get("repeats", ()), [message.seq, memory.seq]]
+        pairs = [*self.editor.info.progress.repeats, (message.seq, memory.seq)]
         surplus = [pair for pair in pairs if pair[1] == memory.seq][:-_REPEATS_OF_ONE]
         self.editor.note_progress(repeats=[p for p in pairs if p not in surplus][-_REPEATS_KEPT:])
 
@@ -167,11 +167,11 @@ class Ledger:
 def read_repeats_again(editor: Editor, memories: set[int]) -> None:
     """Queue the messages that repeated these memories, which no longer speak for them."""
     progress = editor.info.progress
-    pairs = progress.get("repeats", ())
+    pairs = progress.repeats
     if messages := {message for message, memory in pairs if memory in memories}:
         editor.note_progress(
             repeats=[pair for pair in pairs if pair[1] not in memories],
-            edited=sorted(messages.union(progress.get("edited", ()))),
+            edited=sorted(messages.union(progress.edited)),
         )
 
 
@@ -190,7 +190,7 @@ def _edges(text: str) -> str:
     return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
 
 
-def _drawn_below(graph: Graph, message: Node) -> list[Known]:
+def _drawn_below(graph: Graph, message: Node) -> list[Remembered]:
     found: dict[int, Node] = {}
     waiting = graph.children(message.id)
     while waiting:
@@ -200,10 +200,10 @@ def _drawn_below(graph: Graph, message: Node) -> list[Known]:
             memory = graph[edge.source]
             if not memory.deleted and memory.metadata.get("status") in ("active", "ended"):
                 found[memory.seq] = memory
-    return [Known.of(found[seq], graph) for seq in sorted(found)]
+    return [Remembered.of(found[seq], graph) for seq in sorted(found)]
 
 
-def _muted_above(graph: Graph, message: Node | None, muted: set[int]) -> list[Known]:
+def _muted_above(graph: Graph, message: Node | None, muted: set[int]) -> list[Remembered]:
     """Facts that a mute hides for now. They must be outdated when it is lifted."""
     path = graph.path(message.id if message else None)
     return [
@@ -211,5 +211,5 @@ def _muted_above(graph: Graph, message: Node | None, muted: set[int]) -> list[Kn
         for node in path.among(muted)
         for edge in graph.edges_to(node.id, "derived_from")
         if not graph[edge.source].deleted
-        and (known := Known.of(graph[edge.source], graph)).claim.type == "fact"
+        and (known := Remembered.of(graph[edge.source], graph)).claim.type == "fact"
     ]

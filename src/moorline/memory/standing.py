@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from moorline.embed.embedder import Embedder
 from moorline.memory.claim import UNKEYED, Claim, gist, is_chinese
 from moorline.memory.classifier import categories
 from moorline.memory.clauses import LONGEST_FACT, Clause, grammar_of, is_fleeting
-from moorline.memory.facts import Turn
+from moorline.memory.facts import Utterance
 from moorline.memory.grammars import pattern
 from moorline.memory.requests import asks_for_work, orders, sets_out
 from moorline.memory.revision import figures, given_up, key_of_move, tells_of_change
-from moorline.text.embedding import Embedder
 
 # What these people say binds the user, so passing it on is no gossip.
 _INSTRUCTED = pattern(
@@ -39,7 +39,7 @@ _BY_THEMSELVES_VAGUE = ("rule", "habit")
 class Span:
     """Consecutive clauses of one message."""
 
-    turn: Turn
+    turn: Utterance
     first: int
     last: int
 
@@ -81,7 +81,7 @@ class Span:
         return replace(self, first=first)
 
 
-def claims_in(turns: Sequence[Turn], embedder: Embedder | None) -> list[dict[Clause, Claim]]:
+def claims_in(turns: Sequence[Utterance], embedder: Embedder | None) -> list[dict[Clause, Claim]]:
     """For each turn, the claim that each of its clauses is part of. It may embed."""
     unclaimed = [list(open_spans(turn)) for turn in turns]
     standing = categories([span.text for spans in unclaimed for span in spans], embedder)
@@ -97,7 +97,7 @@ def claims_in(turns: Sequence[Turn], embedder: Embedder | None) -> list[dict[Cla
     return found
 
 
-def open_spans(turn: Turn) -> Iterator[Span]:
+def open_spans(turn: Utterance) -> Iterator[Span]:
     """Within each sentence, the runs of statements in which the rules found nothing to keep."""
     clauses = turn.clauses
     for _, group in groupby(range(len(clauses)), lambda at: clauses[at].sentence):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from moorline.graph.node import Node
 from moorline.memory.claim import Claim, Finding, gist, is_chinese, numbers, overlap
 from moorline.memory.clauses import LONGEST_FACT
-from moorline.memory.facts import Turn
+from moorline.memory.facts import Utterance
 from moorline.memory.grammars import pattern
-from moorline.memory.known import Known
 from moorline.memory.ledger import Ledger
+from moorline.memory.remembered import Remembered
 from moorline.memory.speech import own_sentences
 from moorline.text.terms import words
 
@@ -76,7 +76,7 @@ _POINTS_BACK = pattern(r"(?:it|this|that|these|those|they)\b|[这那它]")
 class Round:
     """What some consecutive messages add to the summary."""
 
-    turns: Sequence[Turn]
+    turns: Sequence[Utterance]
     entries: list[Finding] = field(default_factory=list)
     settled: dict[str, Node] = field(default_factory=dict)
     """The ids of entries that no longer hold, each with the message that says so."""
@@ -88,7 +88,7 @@ def entry(category: str, quote: str, text: str = "") -> Claim:
     return Claim(type="summary", category=category, key=key, text=text or quote, quote=quote)
 
 
-def summarise(turns: Sequence[Turn], unanswered_last: bool) -> Round:
+def summarise(turns: Sequence[Utterance], unanswered_last: bool) -> Round:
     """Pick sentences by rule. With `unanswered_last`, a closing question counts as left open."""
     found = Round(turns)
     for turn in turns:
@@ -101,7 +101,7 @@ def summarise(turns: Sequence[Turn], unanswered_last: bool) -> Round:
     return found
 
 
-def _from_user(turn: Turn) -> Iterator[Claim]:
+def _from_user(turn: Utterance) -> Iterator[Claim]:
     # What a fact already holds is not said again here, where it could outlive a correction.
     for clause in turn.clauses:
         text = clause.text
@@ -119,7 +119,7 @@ def _from_user(turn: Turn) -> Iterator[Claim]:
             yield entry("confirmed_fact", text)
 
 
-def _from_assistant(turn: Turn) -> Iterator[Finding]:
+def _from_assistant(turn: Utterance) -> Iterator[Finding]:
     text = turn.text[:_OPENING]
     if _UNANSWERED.search(text):
         asker = next((before for before in turn.earlier(20) if before.by_user), None)
@@ -135,7 +135,7 @@ def _from_assistant(turn: Turn) -> Iterator[Finding]:
                     yield Finding(entry("confirmed_fact", said), (turn.node,))
 
 
-def _question(turn: Turn) -> Claim | None:
+def _question(turn: Utterance) -> Claim | None:
     asked = [c for c in turn.clauses if c.mood == "asks" and len(c.text) <= LONGEST_FACT]
     best = max(asked, key=lambda clause: len(gist(clause.text)), default=None)
     if not best or len(gist(best.text)) < 2:
@@ -189,7 +189,7 @@ def _enter(ledger: Ledger, finding: Finding, size: int) -> None:
             ledger.write(claim, finding.sources)
         return
     # Two orders are worded alike too. One is an update of the other only if no number parts them.
-    leaving: list[Known] = [
+    leaving: list[Remembered] = [
         known
         for known in similar
         if claim.category == "policy" or known.claim.numbers <= claim.numbers

@@ -8,15 +8,15 @@ from itertools import groupby
 
 from moorline.drift.cues import VAGUE_TERMS
 from moorline.graph.node import Node
+from moorline.memory.changes_of_mind import amended_task
 from moorline.memory.claim import Claim, is_chinese
 from moorline.memory.clauses import Clause
 from moorline.memory.dating import dated
-from moorline.memory.facts import Turn
+from moorline.memory.facts import Utterance
 from moorline.memory.grammars import pattern
-from moorline.memory.known import Known
 from moorline.memory.ledger import Ledger
+from moorline.memory.remembered import Remembered
 from moorline.memory.requests import asks_for_work, sets_out
-from moorline.memory.second_thoughts import amended_task
 from moorline.text.terms import terms
 from moorline.text.tokens import Tokenizer, fitting_length
 
@@ -91,7 +91,7 @@ class Intent:
     """The words in which it calls something finished or off."""
 
 
-def intent_of(turn: Turn, facts: Collection[Clause]) -> Intent:
+def intent_of(turn: Utterance, facts: Collection[Clause]) -> Intent:
     """`facts` are the clauses that are kept as facts, and so are no part of a task."""
     clauses = turn.clauses
     if not clauses:
@@ -164,7 +164,7 @@ class TaskKeeper:
         self._silence: int | None = None
         self._about = _subject(self._latest.claim.text) if self._latest else frozenset()
 
-    def read(self, turn: Turn, intent: Intent, outdated: Sequence[Known]) -> None:
+    def read(self, turn: Utterance, intent: Intent, outdated: Sequence[Remembered]) -> None:
         """`outdated` are the facts that the turn has replaced."""
         node, latest = turn.node, self._latest
         if latest and (
@@ -200,7 +200,7 @@ class TaskKeeper:
             if not self._ledger.bars(claim, amended.sources):
                 self._write(claim, amended.sources)
 
-    def _silence_before(self, turn: Turn) -> int:
+    def _silence_before(self, turn: Utterance) -> int:
         if self._silence is None:
             origin = self._latest.sources if self._latest else ()
             self._silence = 0
@@ -210,7 +210,7 @@ class TaskKeeper:
                 self._silence += 1
         return self._silence
 
-    def _is_forgotten(self, turn: Turn, silence: int) -> bool:
+    def _is_forgotten(self, turn: Utterance, silence: int) -> bool:
         if not _LAPSE_AFTER_ABSENCE <= silence < LAPSE:
             return silence >= LAPSE
         *_, last_touch = turn.earlier(silence)
@@ -247,7 +247,7 @@ class TaskKeeper:
 
     def _write(self, claim: Claim, sources: Sequence[Node]) -> None:
         ledger = self._ledger
-        older: list[Known] = [*ledger.standing("task"), *ledger.standing("task", "ended")]
+        older: list[Remembered] = [*ledger.standing("task"), *ledger.standing("task", "ended")]
         self._latest = written = ledger.write(claim, sources, older)
         self._about, self._silence = _subject(claim.text), 0
         for newer in ledger.later("task"):

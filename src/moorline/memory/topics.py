@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from moorline.drift import Drift
 from moorline.graph.node import Node, Shift
-from moorline.live.editor import Editor
-from moorline.live.replica import Replica
-from moorline.live.verdicts import is_spoken, turn_of, verdict
+from moorline.memory.verdicts import is_spoken, turn_of, verdict
+from moorline.store.editor import Editor
+from moorline.store.replica import Replica
 
 
 def mark_shift(editor: Editor, question: Node, drift: Drift) -> None:
@@ -23,7 +23,7 @@ def mark_topics(
     """
     shift = None
     with replica.read():
-        graph, done = replica.graph, replica.info.progress.get("topics", 0)
+        graph, done = replica.graph, replica.info.progress.topics
         if replica.info.kind != "chat" or not (nodes := graph.nodes[done : done + batch]):
             return False
         for node in nodes:

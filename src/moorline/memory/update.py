@@ -10,23 +10,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
+from moorline.embed.embedder import Embedder
 from moorline.graph.graph import Graph
 from moorline.graph.node import Node
-from moorline.live.replica import Replica
 from moorline.llm import Model
 from moorline.memory import assisted
 from moorline.memory.asking import is_available
 from moorline.memory.branch import Branch, branch_at
+from moorline.memory.changes_of_mind import with_amendment
 from moorline.memory.claim import UNKEYED, Claim, Finding
 from moorline.memory.compare import RIVALS, Meanings, comparable
-from moorline.memory.facts import Turn, facts_in, turns_of
-from moorline.memory.known import Known, Lookup
+from moorline.memory.facts import Utterance, facts_in, turns_of
 from moorline.memory.ledger import Ledger, read_repeats_again
-from moorline.memory.second_thoughts import with_amendment
+from moorline.memory.remembered import Lookup, Remembered
 from moorline.memory.standing import claims_in
 from moorline.memory.summary import Round, merge, summarise
 from moorline.memory.task import LAPSE, Intent, TaskKeeper, intent_of
-from moorline.text.embedding import Embedder
+from moorline.store.replica import Replica
 
 _BATCH, _EDITS = 400, 10
 
@@ -35,9 +35,9 @@ _BATCH, _EDITS = 400, 10
 class _Stretch:
     """Consecutive messages of one branch, and some of the memories that stood before them."""
 
-    turns: list[Turn]
-    newest_facts: list[Known]
-    summary: list[Known]
+    turns: list[Utterance]
+    newest_facts: list[Remembered]
+    summary: list[Remembered]
     revisited: bool
 
     def is_current(self, graph: Graph) -> bool:
@@ -65,8 +65,8 @@ def update_memories(
     _recover_repeats(replica)
     with replica.read():
         graph, progress = replica.graph, replica.info.progress
-        read, summarised = progress.get("read", 0), progress.get("summarised", 0)
-        edited = progress.get("edited", [])[: 1 if model else _EDITS]
+        read, summarised = progress.read, progress.summarised
+        edited = progress.edited[: 1 if model else _EDITS]
         if edited:
             nodes = graph.select(seq for seq in edited if seq < read)
             stretches = [_stretch(replica, [node], revisited=True) for node in nodes]
@@ -82,22 +82,22 @@ def update_memories(
         process(stretches, again, edited=edited)
     elif nodes and summing:
         left_open = head if idle else None
-        process([], stretches, left_open, summarised=nodes[-1].seq + 1)
+        process([], stretches, left_open, reached=nodes[-1].seq + 1)
     elif nodes:
-        process(stretches, [], read=nodes[-1].seq + 1)
+        process(stretches, [], reached=nodes[-1].seq + 1)
     with replica.read():
         graph, progress = replica.graph, replica.info.progress
         return bool(
-            progress.get("edited")
-            or any(_messages_from(graph, progress.get("read", 0)))
-            or _summary_is_due(graph, progress.get("summarised", 0), summary_every, idle)
+            progress.edited
+            or any(_messages_from(graph, progress.read))
+            or _summary_is_due(graph, progress.summarised, summary_every, idle)
         )
 
 
 def summary_pending(replica: Replica) -> bool:
     """Whether some messages have not been summarised yet."""
     with replica.read():
-        return any(_messages_from(replica.graph, replica.info.progress.get("summarised", 0)))
+        return any(_messages_from(replica.graph, replica.info.progress.summarised))
 
 
 def _process(
@@ -109,8 +109,9 @@ def _process(
     to_summarise: Sequence[_Stretch],
     left_open: str | None = None,
     edited: Sequence[int] = (),
-    **marks: int,
+    reached: int | None = None,
 ) -> None:
+    """`reached` is the `seq` up to which this takes the reading, or else the summary."""
     for stretch in (*to_read, *to_summarise):
         for turn in stretch.turns:
             pause()
@@ -126,13 +127,16 @@ def _process(
     with replica.edit() as editor:
         if not all(stretch.is_current(editor.graph) for stretch in (*to_read, *to_summarise)):
             return  # The next batch reads them afresh.
-        for name in marks:
-            if editor.info.progress.get(name, 0) > (to_read or to_summarise)[0].turns[0].node.seq:
-                return  # This process stalled past its lease, and another has done the work.
-        if edited:
-            waiting = editor.info.progress.get("edited", ())
-            editor.note_progress(edited=[seq for seq in waiting if seq not in edited])
-        editor.note_progress(**marks)
+        progress = editor.info.progress
+        done = progress.read if to_read else progress.summarised
+        if not reached:
+            editor.note_progress(edited=[seq for seq in progress.edited if seq not in edited])
+        elif done > (to_read or to_summarise)[0].turns[0].node.seq:
+            return  # This process stalled past its lease, and another has done the work.
+        elif to_read:
+            editor.note_progress(read=reached)
+        else:
+            editor.note_progress(summarised=reached)
         for stretch, reading in zip(to_read, readings, strict=True):
             ledger = Ledger(editor, stretch.turns[0].node, meanings, revisited=stretch.revisited)
             keeper = TaskKeeper(ledger, replica.services.analyse.count)
@@ -176,7 +180,7 @@ def _reading(
     embedder: Embedder | None,
     pause: Callable[[], None],
 ) -> _Reading:
-    def facts_sharing(words: frozenset[str], count: int) -> list[Known]:
+    def facts_sharing(words: frozenset[str], count: int) -> list[Remembered]:
         _read_ahead(replica, stretch, lambda branch: branch.by_word, pause)
         with _branch_before(replica, stretch) as branch:
             return branch.facts_sharing(words, count)
@@ -225,7 +229,7 @@ def _recover_repeats(replica: Replica) -> None:
         graph, progress = replica.graph, replica.info.progress
         fallen = {
             seq
-            for _, seq in progress.get("repeats", ())
+            for _, seq in progress.repeats
             if graph.nodes[seq].deleted
             and any(
                 graph[edge.target].version > 1

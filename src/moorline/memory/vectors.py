@@ -6,11 +6,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from moorline.embed.caching import CachingEmbedder
+from moorline.embed.embedder import FunctionEmbedder
 from moorline.graph.node import Node
-from moorline.live.embeddings import CachingEmbedder
-from moorline.live.replica import Replica, entry_of
 from moorline.recall import Entry, encode
-from moorline.text.embedding import FunctionEmbedder
+from moorline.store.replica import Replica, entry_of
 
 
 @dataclass(slots=True)

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from moorline.errors import ModelError, MoorlineError, NotFoundError
-from moorline.live.replica import Replica
-from moorline.live.replicas import Replicas
 from moorline.memory.topics import mark_topics
 from moorline.memory.vectors import Drafts, embed_batch
 from moorline.store.jobs import Job
+from moorline.store.replica import Replica
+from moorline.store.replicas import Replicas
 
 if TYPE_CHECKING:
     from moorline.llm import Model
@@ -32,8 +32,8 @@ _SCRUB_SECONDS = 5.0
 _LONGEST_DEFERRAL = 0.5
 _QUIET_SECONDS = 0.005
 _RETRY_SECONDS, _LONGEST_RETRY = 10.0, 3600.0
-_BATCH_TOKENS, _HURRIED_BATCH_TOKENS = 600, 20_000
-_FEW_MESSAGES, _MESSAGES, _HURRIED_MESSAGES = 6, 40, 400
+_BATCH_TOKENS, _DRAINING_BATCH_TOKENS = 600, 20_000
+_FEW_MESSAGES, _MESSAGES, _DRAINING_MESSAGES = 6, 40, 400
 _JOBS_AT_ONCE = 50
 _ALL = 10**9
 
@@ -183,7 +183,7 @@ class Worker:
         return True
 
     def _run(self, session: str, deadline: float | None) -> None:
-        """Take at least one step. With no deadline, hurry through them all."""
+        """Take at least one step. With no deadline, take them all, in large batches."""
         from moorline.memory.update import summary_pending
 
         # Read under the lease, since another process may have just done the job.
@@ -191,7 +191,7 @@ class Worker:
             replica = self._replicas.of(job.session)
             embedder = replica.services.embedder
             try:
-                for _ in self._steps(replica, hurried=deadline is None):
+                for _ in self._steps(replica, draining=deadline is None):
                     if deadline is None:
                         continue
                     if time.monotonic() > deadline or self._draining or self._closing.is_set():
@@ -210,22 +210,22 @@ class Worker:
                 self._store.jobs.settle(job, due if summary_pending(replica) else None)
         return None
 
-    def _steps(self, replica: Replica, hurried: bool) -> Iterator[None]:
+    def _steps(self, replica: Replica, draining: bool) -> Iterator[None]:
         # A program that only reads is spared loading all this.
         from moorline.memory.update import update_memories
 
         def is_wanted() -> bool:
-            return bool(self._foreground) and not (hurried or self._overdue)
+            return bool(self._foreground) and not (draining or self._overdue)
 
         def pause() -> None:
             if is_wanted():
                 self._give_way()
 
         routine, embedder = self._routine, replica.services.embedder
-        if embedder and not (embedder.wait() if hurried else embedder.ready):
+        if embedder and not (embedder.wait() if draining else embedder.ready):
             embedder = None
         with replica.read():
-            idle = hurried or time.time() >= replica.info.active + routine.idle_seconds
+            idle = draining or time.time() >= replica.info.active + routine.idle_seconds
             is_chat = replica.info.kind == "chat"
         while is_chat and update_memories(
             replica,
@@ -233,22 +233,22 @@ class Worker:
             embedder=embedder,
             summary_every=routine.summary_every,
             idle=idle,
-            batch=self._batch(hurried),
+            batch=self._batch(draining),
             pause=pause,
         ):
             yield
-        tokens = _HURRIED_BATCH_TOKENS if hurried else _BATCH_TOKENS
+        tokens = _DRAINING_BATCH_TOKENS if draining else _BATCH_TOKENS
         drafts = self._drafts.setdefault(replica.info.id, {})
         while embedder and embed_batch(replica, embedder, tokens, drafts):
             yield
         self._drafts.pop(replica.info.id, None)
-        while mark_topics(replica, routine.drift_threshold, self._batch(hurried), is_wanted):
+        while mark_topics(replica, routine.drift_threshold, self._batch(draining), is_wanted):
             yield
 
-    def _batch(self, hurried: bool) -> int:
+    def _batch(self, draining: bool) -> int:
         """A step ends with the session locked, so steps are short while callers are about."""
         about = time.monotonic() < self._foreground_ended + _CALLERS_ABOUT_SECONDS
-        return _HURRIED_MESSAGES if hurried else _FEW_MESSAGES if about else _MESSAGES
+        return _DRAINING_MESSAGES if draining else _FEW_MESSAGES if about else _MESSAGES
 
     def _give_way(self) -> None:
         deadline = time.monotonic() + _LONGEST_DEFERRAL

@@ -4,11 +4,12 @@ Large products use `vecdot`, `matvec` and `vecmat` in place of `@`. They stay on
 threaded BLAS call can wait tens of milliseconds for a core that the embedder is using.
 """
 
+from moorline.recall.candidates import Candidates
 from moorline.recall.entries import Entry, Query
 from moorline.recall.index import Index
 from moorline.recall.ranking import Hit, rank
+from moorline.recall.scope import Scope
 from moorline.recall.scoring import FLOOR
 from moorline.recall.vectors import encode
-from moorline.recall.view import Scope
 
-__all__ = ["FLOOR", "Entry", "Hit", "Index", "Query", "Scope", "encode", "rank"]
+__all__ = ["FLOOR", "Candidates", "Entry", "Hit", "Index", "Query", "Scope", "encode", "rank"]

@@ -8,10 +8,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from moorline.text.embedding import Vectors
+from moorline.embed.embedder import Vectors
 from moorline.text.passages import Passage
 
 Ints: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.floating]
 
 

@@ -6,69 +6,69 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from moorline.embed.embedder import Vectors, unit
 from moorline.recall.entries import Floats, Ints, Query
 from moorline.recall.matching import Coverage, Match, ongoing_terms, wanted_terms
+from moorline.recall.pool import Pool
 from moorline.recall.timing import days_asked
-from moorline.recall.view import View
-from moorline.text.embedding import Vectors, unit
 
 REACH = 6
 """How many neighbours on each side a window holds. Row `REACH` is the passage itself."""
 
 _OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
 _SAMPLE, _LEAST_MENTIONS = 128, 3
-_SHORTLIST, _LONG_SHORTLIST, _LONG_VIEW = 256, 384, 2000
+_SHORTLIST, _LONG_SHORTLIST, _LONG_POOL = 256, 384, 2000
 
 Features: TypeAlias = dict[str, NDArray[Any] | float]
 
 
 class Evidence:
-    """Signals over a whole view, and the ascending positions (`chosen`) worth a closer look.
+    """Signals over a whole pool, and the ascending positions (`chosen`) worth a closer look.
 
-    Properties wait for the query's vector. In a short view nothing else does.
+    Properties wait for the query's vector. In a short pool nothing else does.
     """
 
-    def __init__(self, query: Query, view: View) -> None:
-        self.query, self.view = query, view
+    def __init__(self, query: Query, pool: Pool) -> None:
+        self.query, self.pool = query, pool
         wanted = wanted_terms(query)
-        self.spoken, self.names = view.spoken_by(list(wanted))
+        self.spoken, self.names = pool.spoken_by(list(wanted))
         # A speaker's name mostly appears where someone else addresses them.
-        self.match = Match(view, wanted | {name: wanted[name] * 0.2 for name in self.names})
+        self.match = Match(pool, wanted | {name: wanted[name] * 0.2 for name in self.names})
         self.coverage = Coverage(self.match)
         self.words = self.match.scores / max(self.match.top, 0.5)
 
-        ongoing = Match(view, ongoing_terms(view, query)).scores
-        ongoing[view.recent] = 0
+        ongoing = Match(pool, ongoing_terms(pool, query)).scores
+        ongoing[pool.recent] = 0
         self.ongoing = ongoing / max(float(ongoing.max()), 1)
         """How much each position shares words with the last few turns."""
 
-        self.days, self.timely = days_asked(query, view)
+        self.days, self.timely = days_asked(query, pool)
         self.literal = self.words + np.float32(0.3) * self.spoken + 0.5 * self.timely
         self.chosen = self._shortlist()
 
-        self.sitting = view.sitting_starts.searchsorted(self.chosen, "right") - 1
+        self.sitting = pool.sitting_starts.searchsorted(self.chosen, "right") - 1
         around = self.chosen + _OFFSETS
-        self._around = np.minimum(np.maximum(around, 0), view.size - 1)
-        same_thread = view.thread[self._around] == view.thread[self.chosen]
+        self._around = np.minimum(np.maximum(around, 0), pool.size - 1)
+        same_thread = pool.thread[self._around] == pool.thread[self.chosen]
         self._near = (around == self._around) & same_thread
 
     @cached_property
     def vector(self) -> Vectors | None:
-        """The query's, if there is any in the view to compare it with."""
+        """The query's, if there is any in the pool to compare it with."""
         vector = self.query.vector() if callable(self.query.vector) else self.query.vector
         if vector is None:
             return None
-        self.view.admit_vectors(len(vector))
-        return vector if self.view.embedded.any() else None
+        self.pool.admit_vectors(len(vector))
+        return vector if self.pool.embedded.any() else None
 
     @cached_property
     def affinity(self) -> Floats:
         """Closeness in meaning to the query, less closeness to the history at large."""
         if self.vector is None:
-            return np.zeros(self.view.size, np.float32)
-        direction = self.direction / (1 - self.view.baseline)
-        affinity: Floats = self.view.project(direction) - self.mean @ direction
-        return affinity * self.view.embedded
+            return np.zeros(self.pool.size, np.float32)
+        direction = self.direction / (1 - self.pool.baseline)
+        affinity: Floats = self.pool.project(direction) - self.mean @ direction
+        return affinity * self.pool.embedded
 
     @cached_property
     def first(self) -> Floats:
@@ -78,7 +78,7 @@ class Evidence:
     @cached_property
     def mean(self) -> Vectors:
         """The history at large, drawn towards zero when there is little to go by."""
-        sample = self._sample(self.view.embedded.nonzero()[0])
+        sample = self._sample(self.pool.embedded.nonzero()[0])
         return np.full(len(sample), 1 / (len(sample) + 8), np.float32) @ sample
 
     @cached_property
@@ -91,7 +91,7 @@ class Evidence:
         direction, match = self.vector - self.mean, self.match
         for name in sorted(self.names.intersection(match.terms)):
             mentions = match.positions[match.numbers == match.terms.index(name)]
-            mentions = np.sort(mentions[self.view.embedded[mentions]])
+            mentions = np.sort(mentions[self.pool.embedded[mentions]])
             if len(mentions) >= _LEAST_MENTIONS:
                 of_name = unit(self._sample(mentions).mean(axis=0) - self.mean)
                 direction -= of_name * (of_name @ direction)
@@ -104,31 +104,31 @@ class Evidence:
 
     def best_in_sitting(self, values: Floats) -> Floats:
         """The highest of `values` in the sitting of each chosen position."""
-        best: Floats = np.maximum.reduceat(values, self.view.sitting_starts)[self.sitting]
+        best: Floats = np.maximum.reduceat(values, self.pool.sitting_starts)[self.sitting]
         return best
 
     def _sample(self, positions: Ints) -> Vectors:
         # The step is odd, or it would land on one side of a dialogue only.
-        return self.view.centres(positions[:: len(positions) // _SAMPLE | 1])
+        return self.pool.centres(positions[:: len(positions) // _SAMPLE | 1])
 
     def _shortlist(self) -> Ints:
-        view = self.view
-        size = _LONG_SHORTLIST if view.size > _LONG_VIEW else _SHORTLIST
-        if view.size <= size:
-            return np.arange(view.size)
-        lent = np.zeros(view.size, np.float32)
+        pool = self.pool
+        size = _LONG_SHORTLIST if pool.size > _LONG_POOL else _SHORTLIST
+        if pool.size <= size:
+            return np.arange(pool.size)
+        lent = np.zeros(pool.size, np.float32)
         for step, forward, back in ((1, 0.7, 0.5), (2, 0.6, 0.4), (3, 0.5, 0), (4, 0.5, 0)):
-            joined = view.thread[step:] == view.thread[:-step]
+            joined = pool.thread[step:] == pool.thread[:-step]
             np.maximum(lent[step:], self.first[:-step] * joined * forward, out=lent[step:])
             if back:
                 np.maximum(lent[:-step], self.first[step:] * joined * back, out=lent[:-step])
-        cost = 0.1 * np.log(view.tokens.clip(20, 600), dtype=np.float32)
-        cost[view.material] = 0.3
+        cost = 0.1 * np.log(pool.tokens.clip(20, 600), dtype=np.float32)
+        cost[pool.material] = 0.3
         scores = np.maximum(self.first, lent) + 0.3 * (self.first + lent) - cost
         scores += 0.2 * self.ongoing
-        scores += np.float32(0.15) * (view.user | view.material)
+        scores += np.float32(0.15) * (pool.user | pool.material)
         # Among equals the newest win.
-        scores = scores + np.linspace(0, 1e-4, view.size)
+        scores = scores + np.linspace(0, 1e-4, pool.size)
         return np.sort(np.argpartition(-scores, size)[:size])
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from moorline.embed.embedder import Vectors, unit
 from moorline.errors import InvalidInputError, LimitError
 from moorline.recall.cues import SKETCH_TERMS, sketch, statement_bits
 from moorline.recall.entries import Entry, Floats, Ints
 from moorline.recall.postings import MAX_ROWS, Postings
 from moorline.recall.vectors import centres, decode
-from moorline.text.embedding import Vectors, unit
 from moorline.text.terms import terms
 
 # What ranking reads of each passage. `time` is in days since the epoch, NaN when unknown.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from moorline.recall.entries import Floats, Query
 from moorline.recall.index import rarity, saturation
-from moorline.recall.view import View
+from moorline.recall.pool import Pool
 from moorline.text.terms import terms, words
 
 _MOST_TERMS = 64  # One bit of a mask each.
@@ -22,17 +22,17 @@ _BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float32)
 class Match:
     """BM25 for each position."""
 
-    def __init__(self, view: View, wanted: Mapping[str, float]) -> None:
+    def __init__(self, pool: Pool, wanted: Mapping[str, float]) -> None:
         self.terms = sorted(wanted, key=wanted.__getitem__, reverse=True)[:_MOST_LOOKED_UP]
-        self.numbers, self.positions, times = view.find(self.terms)
+        self.numbers, self.positions, times = pool.find(self.terms)
         self.holders = np.bincount(self.numbers, minlength=len(self.terms))
         # In a short history every word looks rare, or common: judge as if it were longer.
-        rows = view.size + 30
+        rows = pool.size + 30
         self.weights = rarity(np.maximum(self.holders, 1), rows) / log(rows)
         """A rare term has about 1."""
         self.weights *= [wanted[term] for term in self.terms]
-        worth = self.weights[self.numbers] * saturation(times, view.relative_length[self.positions])
-        self.scores = np.bincount(self.positions, worth, view.size).astype(np.float32)
+        worth = self.weights[self.numbers] * saturation(times, pool.relative_length[self.positions])
+        self.scores = np.bincount(self.positions, worth, pool.size).astype(np.float32)
         self.top = float(self.scores.max())
 
 
@@ -76,11 +76,11 @@ def wanted_terms(query: Query) -> dict[str, float]:
     return {term: weight * min(_HINT_WEIGHT, share) for term, weight in hinted.items()} | own
 
 
-def ongoing_terms(view: View, query: Query) -> dict[str, float]:
+def ongoing_terms(pool: Pool, query: Query) -> dict[str, float]:
     """What the conversation has lately been about. The user's newest words count most."""
     weights: dict[str, float] = {}
-    for age, position in enumerate(view.recent[::-1].tolist()):
-        entry, number = view.passage(position)
+    for age, position in enumerate(pool.recent[::-1].tolist()):
+        entry, number = pool.passage(position)
         weight = 0.8**age * (1 if entry.by_user else 0.5)
         for term in entry.passages[number].terms[:100].split():
             weights[term] = max(weight, weights.get(term, 0))

@@ -4,10 +4,10 @@ from math import sqrt
 
 import numpy as np
 
+from moorline.embed.embedder import Vectors
 from moorline.recall.entries import Floats
 from moorline.recall.evidence import REACH, Evidence, Features, place
 from moorline.recall.vectors import unpack
-from moorline.text.embedding import Vectors
 
 
 def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
@@ -17,9 +17,9 @@ def meaning_features(evidence: Evidence, vector: Vectors) -> Features:
 
 def _closeness(evidence: Evidence, vector: Vectors) -> Features:
     """How close a passage's nearest sentence or stretch comes."""
-    view, chosen, mean = evidence.view, evidence.chosen, evidence.mean
-    known = view.embedded[chosen]
-    pieces, lengths, starts = unpack(view.pieces(chosen[known]), len(vector))
+    pool, chosen, mean = evidence.pool, evidence.chosen, evidence.mean
+    known = pool.embedded[chosen]
+    pieces, lengths, starts = unpack(pool.pieces(chosen[known]), len(vector))
 
     def nearest(direction: Vectors) -> Floats:
         best = np.zeros(len(known), np.float32)
@@ -27,8 +27,8 @@ def _closeness(evidence: Evidence, vector: Vectors) -> Features:
         return best
 
     # On one scale for every embedder: 0 for unrelated texts, 1 for the same.
-    scale = 1 - view.baseline
-    cosine = (nearest(vector) - view.baseline) / scale
+    scale = 1 - pool.baseline
+    cosine = (nearest(vector) - pool.baseline) / scale
     direction = evidence.direction
     length = sqrt(scale * float(direction @ direction)) + 1e-9
     telling = (nearest(direction) - mean @ direction) / length
@@ -36,7 +36,7 @@ def _closeness(evidence: Evidence, vector: Vectors) -> Features:
     return {
         "cosine": cosine,
         "cosine top": float(cosine.max()),
-        "cosine usual": (float(mean @ vector) - view.baseline) / scale,
+        "cosine usual": (float(mean @ vector) - pool.baseline) / scale,
         "telling": telling,
         "telling below top": telling - top,
         "telling place": place(telling),

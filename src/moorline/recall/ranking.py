@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import repeat
 
 import numpy as np
 
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.reasons import Reason
+from moorline.recall.candidates import Candidates
 from moorline.recall.entries import Query
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.matching import gist
 from moorline.recall.meaning_features import meaning_features
 from moorline.recall.network import networks
+from moorline.recall.pool import Pool
 from moorline.recall.scoring import score
-from moorline.recall.view import Scope, View
 from moorline.recall.word_features import word_features
 from moorline.text.terms import terms, words
 
@@ -21,40 +25,40 @@ from moorline.text.terms import terms, words
 class Hit:
     """A passage. `score` is roughly the chance that it is needed, `value` the order to pack in."""
 
-    scope: int
+    source: int
     slot: int
     passage: int
     score: float
     value: float
-    _explain: Callable[[int], str] = field(default=lambda _: "", repr=False, compare=False)
-    _at: int = field(default=0, repr=False, compare=False)
+    _explain: Callable[[int], Phrase] = field(repr=False, compare=False)
+    _at: int = field(repr=False, compare=False)
 
     @property
-    def why(self) -> str:
+    def why(self) -> Phrase:
         """A few words for the trace. Safe to read after the index has changed."""
         return self._explain(self._at)
 
 
-def rank(query: Query, scopes: Sequence[Scope], limit: int = 200) -> list[Hit]:
-    """The passages within `scopes` that bear most on `query`, best first by `value`.
+def rank(query: Query, sources: Sequence[Candidates], limit: int = 200) -> list[Hit]:
+    """The candidates that bear most on `query`, best first by `value`.
 
-    The first scope is the conversation that the query continues. A passage that has no vectors
+    The first source is the conversation that the query continues. A passage that has no vectors
     yet is judged by its words.
     """
-    view = View(scopes)
-    if not view.size:
+    pool = Pool(sources)
+    if not pool.size:
         return []
-    evidence = Evidence(query, view)
+    evidence = Evidence(query, pool)
     chosen, features = evidence.chosen, features_of(evidence)
-    scores = score(networks(), features, view.embedded[chosen], view.tokens[chosen])
+    scores = score(networks(), features, pool.embedded[chosen], pool.tokens[chosen])
     order = np.lexsort((-chosen, -scores.value))[:limit]
-    columns = (column[order].tolist() for column in (*view.locate(chosen), *scores))
+    columns = (column[order].tolist() for column in (*pool.locate(chosen), *scores))
     return list(map(Hit, *columns, repeat(_Reasons(evidence, features).of), order.tolist()))
 
 
 def features_of(evidence: Evidence) -> Features:
     features = word_features(evidence)
-    if evidence.vector is None or not evidence.view.embedded[evidence.chosen].any():
+    if evidence.vector is None or not evidence.pool.embedded[evidence.chosen].any():
         return features
     return features | meaning_features(evidence, evidence.vector)
 
@@ -67,25 +71,26 @@ class _Reasons:
         self._text = f"{gist(evidence.query.text)}\n{gist(evidence.query.hint)}"
         self._terms = evidence.coverage.terms
         self._masks = evidence.coverage.masks[evidence.chosen]
-        self._embedded = evidence.view.embedded[evidence.chosen]
+        self._embedded = evidence.pool.embedded[evidence.chosen]
         self._spellings: dict[str, str] | None = None
 
-    def of(self, at: int) -> str:
+    def of(self, at: int) -> Phrase:
         def feature(name: str) -> float:
             return float(np.asarray(self._features[name])[at])
 
         shared = self._shared_words(int(self._masks[at]))
         beside = max(map(feature, ("words before", "words after", "words two before")))
         reasons = {
-            f"shares words: {', '.join(shared[:4])}": bool(shared),
-            "close in meaning": self._embedded[at] and feature("cosine") > 0.35,
-            "next to a match": max(beside, feature("words shortly before")) > 0.6,
-            "on the subject at hand": feature("ongoing") > 0.6,
-            "said by someone named": feature("named speaker") > 0,
-            "from the time named": max(feature("said then"), feature("tells of then")) > 0.4,
-            "a stated preference or rule": feature("user") and feature("says stance"),
+            Reason.SHARES_WORDS(words=", ".join(shared[:4])): bool(shared),
+            Reason.CLOSE_IN_MEANING(): self._embedded[at] and feature("cosine") > 0.35,
+            Reason.NEXT_TO_A_MATCH(): max(beside, feature("words shortly before")) > 0.6,
+            Reason.ONGOING_SUBJECT(): feature("ongoing") > 0.6,
+            Reason.NAMED_SPEAKER(): feature("named speaker") > 0,
+            Reason.NAMED_TIME(): max(feature("said then"), feature("tells of then")) > 0.4,
+            Reason.STATED_RULE(): feature("user") and feature("says stance"),
         }
-        return "; ".join(reason for reason, holds in reasons.items() if holds) or "loosely related"
+        found = [reason for reason, holds in reasons.items() if holds] or [Reason.LOOSELY_RELATED()]
+        return reduce(lambda first, second: Reason.BOTH(first=first, second=second), found)
 
     def _shared_words(self, mask: int) -> list[str]:
         if self._spellings is None:

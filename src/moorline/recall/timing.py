@@ -7,7 +7,7 @@ import numpy as np
 
 from moorline.recall.entries import Floats, Query
 from moorline.recall.matching import gist
-from moorline.recall.view import View
+from moorline.recall.pool import Pool
 from moorline.text.dates import periods
 
 Days: TypeAlias = tuple[int, int]
@@ -21,9 +21,9 @@ def days_named(text: str, today: date) -> list[Days]:
     return [((first - _EPOCH).days, (last - _EPOCH).days) for first, last in periods(text, today)]
 
 
-def days_asked(query: Query, view: View) -> tuple[list[Days], Floats]:
+def days_asked(query: Query, pool: Pool) -> tuple[list[Days], Floats]:
     """The query's periods, and how well each position's time fits one, less where many do."""
-    timely = np.zeros(view.size, np.float32)
+    timely = np.zeros(pool.size, np.float32)
     if not query.now:
         return [], timely
     text, today = gist(query.text), query.now.date()
@@ -32,7 +32,7 @@ def days_asked(query: Query, view: View) -> tuple[list[Days], Floats]:
     past = [period for period in days if period[0] <= (today - _EPOCH).days]
     if not past:
         return days, timely
-    latest = float(np.fmax.reduce(view.time))
+    latest = float(np.fmax.reduce(pool.time))
     if all(first > latest > 0 for first, _ in past):
         # "In June", asked after a long absence, means a June that the history has seen.
         then = days_named(text, _EPOCH + timedelta(latest))[:_MOST_PERIODS]
@@ -40,7 +40,7 @@ def days_asked(query: Query, view: View) -> tuple[list[Days], Floats]:
         days, past = days + earlier, past + earlier
     for first, last in past:
         # Things are told after they happen more often than before.
-        off = np.maximum((first - view.time) / 2, (view.time - last - 1) / 6)
+        off = np.maximum((first - pool.time) / 2, (pool.time - last - 1) / 6)
         timely = np.fmax(timely, (1 - off.clip(0, 2) / 2) ** 2)
     return days, timely * (1 - float(timely.mean()))
 

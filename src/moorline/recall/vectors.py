@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moorline.embed.embedder import Embedder, Vectors, unit
 from moorline.recall.entries import Entry, Ints
-from moorline.text.embedding import Embedder, Vectors, unit
 from moorline.text.passages import Passage
 from moorline.text.terms import sentences
 

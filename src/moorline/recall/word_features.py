@@ -17,7 +17,7 @@ _SAID_BITS = np.arange(len(_SAYS), dtype=np.int32)[:, None]
 
 
 def word_features(evidence: Evidence) -> Features:
-    cues, sketches = evidence.view.readings(evidence.chosen)
+    cues, sketches = evidence.pool.readings(evidence.chosen)
     return (
         _scores(evidence)
         | _content(evidence, sketches)
@@ -50,7 +50,7 @@ def _content(evidence: Evidence, sketches: NDArray[np.uint16]) -> Features:
 
     The first tells news from pleasantries. The second is a further hop from the question.
     """
-    view, chosen = evidence.view, evidence.chosen
+    pool, chosen = evidence.pool, evidence.chosen
     rows, columns = sketches.nonzero()
     codes = sketches[rows, columns].astype(np.intp)
     counts = np.zeros(1 << 16, np.uint16)
@@ -71,7 +71,7 @@ def _content(evidence: Evidence, sketches: NDArray[np.uint16]) -> Features:
     return {
         "rarity": np.log1p(rarity),
         "rarity of each": rarity / (np.bincount(rows, minlength=len(chosen)) + 1),
-        "density": view.length[chosen] / (view.tokens[chosen] + 2),
+        "density": pool.length[chosen] / (pool.tokens[chosen] + 2),
         "echo": np.log1p(echo),
         "leader": leads,
     }
@@ -83,10 +83,10 @@ def _ongoing(evidence: Evidence) -> Features:
     sitting = evidence.best_in_sitting(evidence.ongoing)
     return {
         "hinted": float(bool(evidence.query.hint)),
-        "just said": (chosen == evidence.view.recent[:, None]).any(axis=0),
+        "just said": (chosen == evidence.pool.recent[:, None]).any(axis=0),
         "ongoing": evidence.ongoing[chosen],
         "ongoing sitting": sitting,
-        "ongoing document": sitting * evidence.view.material[chosen],
+        "ongoing document": sitting * evidence.pool.material[chosen],
         "ongoing and matching": sitting * evidence.words[chosen],
         "ongoing match top": float((sitting * evidence.words[chosen]).max()),
     }
@@ -124,30 +124,30 @@ def _coverage(evidence: Evidence) -> Features:
 
 
 def _kind(evidence: Evidence, cues: NDArray[np.int32]) -> Features:
-    view, chosen = evidence.view, evidence.chosen
-    chat, spoken = ~view.material[chosen], evidence.spoken[chosen]
+    pool, chosen = evidence.pool, evidence.chosen
+    chat, spoken = ~pool.material[chosen], evidence.spoken[chosen]
     said = chat * cues
     asked = cue_bits(gist(evidence.query.text), QUESTION_CUES)
     return {
         **dict(zip(_SAYS, said >> _SAID_BITS & 1, strict=True)),
         **{name: asked >> bit & 1 for bit, name in enumerate(_ASKS)},
-        "user": view.user[chosen],
+        "user": pool.user[chosen],
         "material": ~chat,
         # A document's passages are as long as the splitter made them, which says nothing.
-        "size": np.where(chat, np.log(np.minimum(np.maximum(view.tokens[chosen], 2), 600)), 4),
-        "history": log(view.size),
+        "size": np.where(chat, np.log(np.minimum(np.maximum(pool.tokens[chosen], 2), 600)), 4),
+        "history": log(pool.size),
         # Naming someone who seldom speaks says more than naming one of two.
-        "named speaker": spoken * -log(max(np.count_nonzero(evidence.spoken) / view.size, 0.01)),
+        "named speaker": spoken * -log(max(np.count_nonzero(evidence.spoken) / pool.size, 0.01)),
         "other speaker": ~spoken & chat & bool(evidence.names),
     }
 
 
 def _time(evidence: Evidence) -> Features:
-    view, chosen = evidence.view, evidence.chosen
+    pool, chosen = evidence.pool, evidence.chosen
     told = np.zeros(len(chosen), np.float32)
     if evidence.days:
         for at in np.argsort(-evidence.literal[chosen], stable=True)[:_DATED_PASSAGES]:
-            entry, number = view.passage(chosen[at])
+            entry, number = pool.passage(chosen[at])
             if entry.at and not entry.material:
                 start = entry.passages[number].start
                 told[at] = any(
@@ -157,8 +157,8 @@ def _time(evidence: Evidence) -> Features:
                 )
     timely = evidence.timely[chosen]
     # People bring their news when they come back after a pause.
-    start = view.sitting_starts[evidence.sitting]
-    resumed = (start > 0) & (view.thread[start] == view.thread[start - 1])
+    start = pool.sitting_starts[evidence.sitting]
+    resumed = (start > 0) & (pool.thread[start] == pool.thread[start - 1])
     return {
         "names a time": float(timely.max()),
         "said then": timely,

@@ -12,13 +12,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from moorline.base_session import BaseSession
 from moorline.errors import MoorlineError, NotFoundError
 from moorline.graph.node import Node
 from moorline.server.failures import explain
-from moorline.shelf import Shelf
 from moorline.store import answers
 from moorline.store.store import Store
-from moorline.turns.streaming import ReplyStream
+from moorline.turn.streaming import ReplyStream
 
 # The question's `seq`, the least that the reply's can be, and a part that makes the id unique.
 _ID = re.compile(r"([0-9]{1,9})-([0-9]{1,9})-[0-9a-f]{8}")
@@ -37,7 +37,7 @@ class Ending:
 class Generation:
     """One answer in this process. A thread reads it, and another listens for a stop."""
 
-    def __init__(self, store: Store, shelf: Shelf, stream: ReplyStream) -> None:
+    def __init__(self, store: Store, shelf: BaseSession, stream: ReplyStream) -> None:
         self._store, self._shelf, self._stream = store, shelf, stream
         with shelf.replica.read() as replica:
             self.id = f"{stream.question.seq}-{len(replica.graph.nodes)}-{secrets.token_hex(4)}"
@@ -95,7 +95,7 @@ class Generations:
         self._ended: dict[tuple[str, str], tuple[float, Ending]] = {}
         self._lock = threading.Lock()
 
-    def start(self, shelf: Shelf, stream: ReplyStream) -> str:
+    def start(self, shelf: BaseSession, stream: ReplyStream) -> str:
         generation = Generation(self._store, shelf, stream)
         key = shelf.id, generation.id
 
@@ -110,11 +110,11 @@ class Generations:
         generation.start(retire)
         return generation.id
 
-    def here(self, shelf: Shelf, name: str) -> Generation | None:
+    def here(self, shelf: BaseSession, name: str) -> Generation | None:
         """The generation, if it is running in this process."""
         return self._running.get((shelf.id, name))
 
-    def running(self, shelf: Shelf) -> list[tuple[str, Node, str]]:
+    def running(self, shelf: BaseSession) -> list[tuple[str, Node, str]]:
         """Each one's id, its question, and the text that is known here."""
         found = []
         for name in answers.running(self._store, shelf.id):
@@ -123,7 +123,7 @@ class Generations:
             found.append((name, question_of(shelf, name), text))
         return found
 
-    def outcome(self, shelf: Shelf, name: str) -> tuple[str, Ending] | None:
+    def outcome(self, shelf: BaseSession, name: str) -> tuple[str, Ending] | None:
         """The stored text and how it ended, or None while it runs."""
         if name in answers.running(self._store, shelf.id):
             return None
@@ -135,7 +135,7 @@ class Generations:
             ending = Ending(replies[0]) if replies else Ending(error=_LOST)
         return shelf.node(ending.reply).content if ending.reply else "", ending
 
-    def stop(self, shelf: Shelf, name: str) -> None:
+    def stop(self, shelf: BaseSession, name: str) -> None:
         answers.ask_to_stop(self._store, shelf.id, name)
         if generation := self.here(shelf, name):
             _stop_all([generation])
@@ -145,7 +145,7 @@ class Generations:
         _stop_all(list(self._running.values()))
 
 
-def question_of(shelf: Shelf, generation: str) -> Node:
+def question_of(shelf: BaseSession, generation: str) -> Node:
     with shelf.replica.read() as replica:
         if (parts := _ID.fullmatch(generation)) and int(parts[1]) < len(replica.graph.nodes):
             return replica.graph.nodes[int(parts[1])]

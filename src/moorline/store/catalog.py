@@ -28,7 +28,7 @@ from moorline.graph.node import new_id
 from moorline.store import attachments, erasures, revocations, schema, withheld
 from moorline.store.database import Database
 from moorline.store.keys import check_key
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.schema import access_tokens, calibrations, captures, jobs, nodes, sessions
 from moorline.store.vault import Vault
 from moorline.text.tokens import well_formed
@@ -55,6 +55,35 @@ class NextTopic:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class SessionProgress:
+    """What background work and earlier requests have noted about a session. It holds no text."""
+
+    read: int = 0
+    """Messages with a lower `seq` have been read for facts and the task."""
+    summarised: int = 0
+    """Likewise, for the summary."""
+    topics: int = 0
+    """Likewise, for changes of topic."""
+    edited: Sequence[int] = ()
+    """The messages that have to be read again."""
+    rejected: Sequence[str] = ()
+    """Hashes of the facts that the user has rejected, which must not come back."""
+    repeats: Sequence[tuple[int, int]] = ()
+    """Pairs of a message and the memory that it only repeated."""
+    unanswered: str | None = None
+    """The message at which the last request failed."""
+    named: bool = False
+    """A client has sent the generated name back, so requests with no name no longer join."""
+    mixed: bool = False
+    """A request with no name has joined on a guess, so the turns may be several people's."""
+    awaits_knowledge: bool = False
+    """A knowledge base did not exist when it was named, so its name may be a typo."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name in self.__slots__ if (value := getattr(self, name))}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SessionInfo:
     """A session's own row. A knowledge base is a session that holds only documents."""
 
@@ -78,8 +107,7 @@ class SessionInfo:
     """The newest message."""
     next_topic: NextTopic | None = None
     vectors_version: int = 0
-    progress: dict[str, Any] = field(default_factory=dict)
-    """How far background work has come. It holds no text."""
+    progress: SessionProgress = field(default_factory=SessionProgress)
     capture: bool = False
     """Whether exact requests are kept for debugging."""
     restored: int = 0
@@ -89,18 +117,19 @@ class SessionInfo:
 
 
 _TEXT_FIELDS = ("owner", "credential", "user", "name", "title", "project", "knowledge")
-_MARKS = ("head", "vectors_version", "progress", "capture", "restored")
+_MARKS = ("head", "vectors_version", "capture", "restored")
 
 
 def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
     text, locked = vault.unseal(row.body, row.sealed)
     marks = dict(row.marks)
-    next_topic = marks.pop("next_topic")
+    next_topic, progress = marks.pop("next_topic"), marks.pop("progress")
     return SessionInfo(
         knowledge=tuple(text.pop("knowledge")),
         **text,
         **marks,
         next_topic=NextTopic(**next_topic) if next_topic else None,
+        progress=SessionProgress(**progress),
         id=row.id,
         kind=row.kind,
         archived=row.archived,
@@ -111,7 +140,7 @@ def info_from(row: Row[Any], vault: Vault) -> SessionInfo:
     )
 
 
-def text_columns(info: SessionInfo, vault: Vault, known: Known | None) -> dict[str, Any]:
+def text_columns(info: SessionInfo, vault: Vault, known: Secrets | None) -> dict[str, Any]:
     text = {name: getattr(info, name) for name in _TEXT_FIELDS}
     stored = vault.seal(text | {"knowledge": list(info.knowledge)}, known=known)
     return stored._asdict() | label_columns(info, vault)
@@ -130,6 +159,7 @@ def label_columns(info: SessionInfo, vault: Vault) -> dict[str, str]:
 def state_columns(info: SessionInfo) -> dict[str, Any]:
     marks = {name: getattr(info, name) for name in _MARKS}
     marks["next_topic"] = asdict(info.next_topic) if info.next_topic else None
+    marks["progress"] = info.progress.to_dict()
     return {"archived": info.archived, "active": info.active, "marks": marks}
 
 
@@ -153,7 +183,7 @@ def insert_session(
     database: Database,
     vault: Vault,
     info: SessionInfo,
-    known: Known | None = None,
+    known: Secrets | None = None,
 ) -> None:
     """Store a session, unless one with its identity is there already."""
     check_key(connection, vault)

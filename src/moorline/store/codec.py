@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import select
 
 from moorline.graph.node import Cut, Node, Shift
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.schema import nodes
 from moorline.store.vault import Vault
 from moorline.text.passages import Passage
@@ -35,7 +35,7 @@ def state_row(node: Node) -> dict[str, Any]:
     return row | {"marks": {name: mark for name, mark in marks.items() if mark} or None}
 
 
-def whole_row(node: Node, vault: Vault, tokenizer: str, known: Known) -> dict[str, Any]:
+def whole_row(node: Node, vault: Vault, tokenizer: str, known: Secrets) -> dict[str, Any]:
     text = {name: value for name in _OPTIONAL_TEXT if (value := getattr(node, name))}
     text["message"] = node.message
     if node.tags:
@@ -49,7 +49,7 @@ def whole_row(node: Node, vault: Vault, tokenizer: str, known: Known) -> dict[st
     return row
 
 
-def node_from(row: Sequence[Any], vault: Vault, known: Known | None = None) -> tuple[Node, str]:
+def node_from(row: Sequence[Any], vault: Vault, known: Secrets | None = None) -> tuple[Node, str]:
     """The node, and which tokenizer its counts and passages were made with, if it has them."""
     seq, node_id, kind, parent, version, created, digest, chain = row[:8]
     state, deleted, updated, firsthand, at, tokens, tokenizer, marks, body, sealed = row[8:]

@@ -37,7 +37,7 @@ _WORD = re.compile(r"[^\W_]+")
 Placeholder: TypeAlias = Callable[[Kind, str], str]
 
 
-class Known:
+class Secrets:
     """Sensitive values met so far. Case, width and separators do not disguise their echoes."""
 
     def __init__(self) -> None:
@@ -108,7 +108,7 @@ class Known:
                 yield Span(plain.original(first), plain.original(last + 1), kind)
 
 
-def masked(data: Any, known: Known, placeholder: Placeholder) -> Any:
+def masked(data: Any, known: Secrets, placeholder: Placeholder) -> Any:
     def spliced(text: str, spans: Iterable[Span]) -> str:
         pieces, position = [], 0
         for start, end, kind in spans:

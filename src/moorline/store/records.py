@@ -21,7 +21,7 @@ from moorline.store.catalog import (
 )
 from moorline.store.database import Database
 from moorline.store.keys import check_key
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.schema import edges, nodes, revisions, sessions, vectors
 from moorline.store.vault import Vault, encode
 
@@ -56,7 +56,7 @@ class Records:
     vault: Vault
     connection: Connection
     session: str
-    known: Known
+    known: Secrets
     """The sensitive values met in this session, whose echoes are sealed too."""
 
     def version(self) -> int:

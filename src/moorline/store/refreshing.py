@@ -8,7 +8,7 @@ from moorline.store import codec, erasures, schema, withheld
 from moorline.store.catalog import CHANGED_MESSAGE, info_from, label, label_columns
 from moorline.store.database import Database
 from moorline.store.digests import is_altered
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.records import Records
 from moorline.store.schema import access_tokens, nodes, properties, sessions
 from moorline.store.vault import Vault
@@ -39,7 +39,7 @@ def refresh(database: Database, vault: Vault, *, seal: bool) -> None:
 def _reseal(connection: Connection, vault: Vault) -> None:
     """Seal what earlier rules left in clear. Whatever was sealed stays so."""
 
-    def reseal(table: Table, known: Known, **which: str) -> int:
+    def reseal(table: Table, known: Secrets, **which: str) -> int:
         key, count = list(table.primary_key), 0
         query = select(*key, table.c.body, table.c.sealed).filter_by(**which).order_by(*key)
         for *identity, body, sealed in connection.execute(query).all():
@@ -52,9 +52,9 @@ def _reseal(connection: Connection, vault: Vault) -> None:
                 count += 1
         return count
 
-    changed = reseal(schema.shared_texts, Known())
+    changed = reseal(schema.shared_texts, Secrets())
     for session in connection.scalars(select(sessions.c.id)).all():
-        known = Known()
+        known = Secrets()
         changed += sum(reseal(table, known, session=session) for table in _SESSION_TEXTS)
         changed += reseal(sessions, known, id=session)
     if changed:
@@ -83,7 +83,7 @@ def _note_withheld(connection: Connection, database: Database, vault: Vault) -> 
     rows = connection.execute(query.where(CHANGED_MESSAGE)).all()
     for *row, session, follows in rows:
         if is_altered(node := codec.node_from(row, vault)[0], vault):
-            first = Records(database, vault, connection, session, Known()).as_of(node, 1)
+            first = Records(database, vault, connection, session, Secrets()).as_of(node, 1)
             reason: withheld.Reason = "deleted" if node.deleted else "changed"
             noted = withheld.rows_of(first, follows or b"", reason, vault)
             withheld.save(connection, database, session, noted)

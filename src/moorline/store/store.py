@@ -13,7 +13,7 @@ from moorline.store.database import Database
 from moorline.store.jobs import Jobs
 from moorline.store.keys import open_vault
 from moorline.store.leases import Leases
-from moorline.store.masking import Known
+from moorline.store.masking import Secrets
 from moorline.store.migrations import upgrade
 from moorline.store.records import Records
 from moorline.store.refreshing import refresh
@@ -40,12 +40,12 @@ class Store:
         return Catalog(self.database, self.vault, owner)
 
     @contextmanager
-    def reading(self, session: str, known: Known | None = None) -> Iterator[Records]:
+    def reading(self, session: str, known: Secrets | None = None) -> Iterator[Records]:
         with self.database.read() as connection:
             yield Records(self.database, self.vault, connection, session, _or_new(known))
 
     @contextmanager
-    def writing(self, session: str, known: Known | None = None) -> Iterator[Records]:
+    def writing(self, session: str, known: Secrets | None = None) -> Iterator[Records]:
         with self.database.write() as connection:
             yield Records(self.database, self.vault, connection, session, _or_new(known))
 
@@ -82,5 +82,5 @@ class Store:
         self.database.close()
 
 
-def _or_new(known: Known | None) -> Known:
-    return Known() if known is None else known
+def _or_new(known: Secrets | None) -> Secrets:
+    return Secrets() if known is None else known

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moorline.errors import StoreError
 from moorline.store.masking import PLACEHOLDER as PLACEHOLDER
-from moorline.store.masking import Known, masked
+from moorline.store.masking import Secrets, masked
 from moorline.text.redaction import Kind
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Vault:
         self,
         value: dict[str, Any],
         derived: dict[str, Any] | None = None,
-        known: Known | None = None,
+        known: Secrets | None = None,
     ) -> Stored:
         """`derived` is computed from `value`, like its search terms, and is as secret as it is."""
         found: dict[str, str] = {}
@@ -62,7 +62,7 @@ class Vault:
         return Stored(encode(shown), self._encrypted(value) if self._key else None)
 
     def unseal(
-        self, body: bytes, sealed: bytes | None, known: Known | None = None
+        self, body: bytes, sealed: bytes | None, known: Secrets | None = None
     ) -> tuple[dict[str, Any], bool]:
         """The value, and whether it is the one with placeholders for want of the key."""
         if not (sealed and self._key):
@@ -75,7 +75,7 @@ class Vault:
         return value, False
 
     def mask(
-        self, value: Any, found: dict[str, str] | None = None, known: Known | None = None
+        self, value: Any, found: dict[str, str] | None = None, known: Secrets | None = None
     ) -> Any:
         """JSON data with placeholders for its sensitive values, which are noted in `found`.
 
@@ -92,7 +92,7 @@ class Vault:
                 found[name] = secret
             return name
 
-        known = Known() if known is None else known
+        known = Secrets() if known is None else known
         known.learn(value)
         return masked(value, known, placeholder) if known else value
 

@@ -10,7 +10,7 @@ from typing import Any
 from moorline.llm import Accumulator, Completion
 from moorline.llm.chunks import Json
 from moorline.store.vault import restored
-from moorline.turns.streaming import Restorer
+from moorline.turn.streaming import Restorer
 
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 

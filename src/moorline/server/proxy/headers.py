@@ -13,7 +13,7 @@ from fastapi import HTTPException
 from moorline import limits
 from moorline.histories import Chat, Exchange
 from moorline.server.access import Caller
-from moorline.turns.sharing import is_no_value
+from moorline.turn.sharing import is_no_value
 
 # Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.
 _OPTIONS = ("anthropic-", "openai-beta", "http-referer", "x-title", "x-openrouter-", "user-agent")

@@ -25,7 +25,7 @@ from moorline.server.proxy.repeats import repeated
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
-from moorline.turns import queueing
+from moorline.turn import queueing
 
 # The client's own patience decides: when it leaves, the call is cancelled.
 _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
@@ -44,7 +44,7 @@ router = APIRouter(prefix="/v1", lifespan=_lifespan, include_in_schema=False)
 
 @router.post("/chat/completions")
 async def chat_completions(request: Request, caller: ProxyCaller, state: Shared) -> Response:
-    content, waiting = await request.body(), queueing.Caller(identity=request)
+    content, waiting = await request.body(), queueing.Waiter(identity=request)
     queueing.awaiting.set(waiting)
     # A request may queue for its session, and its client may leave meanwhile.
     watch = asyncio.create_task(_note_leaving(request, waiting))
@@ -54,7 +54,7 @@ async def chat_completions(request: Request, caller: ProxyCaller, state: Shared)
         watch.cancel()
 
 
-async def _note_leaving(request: Request, waiting: queueing.Caller) -> None:
+async def _note_leaving(request: Request, waiting: queueing.Waiter) -> None:
     await client_leaves(request.receive)
     waiting.gone.set_result(None)
 
@@ -100,7 +100,7 @@ def _answer(state: State, caller: Caller, request: Request, content: bytes) -> R
         exchange.finish(())
         return repeated(exchange.repeats, bool(body.get("stream")), report(exchange))
     try:
-        if queueing.caller().gone.done():
+        if queueing.waiter().gone.done():
             raise ClientDisconnect
         if (sent := exchange.request(body)) is not body:
             content = json.dumps(sent, ensure_ascii=False).encode(errors="backslashreplace")

@@ -17,7 +17,7 @@ from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
 from moorline.text.tokens import well_formed
-from moorline.turns.prompting import Options
+from moorline.turn.prompting import Options
 
 router = new_router("asking")
 
@@ -78,12 +78,12 @@ def _known(generation: str, chat: Chat) -> str:
     return generation
 
 
-Known = Annotated[str, Depends(_known)]
+GenerationId = Annotated[str, Depends(_known)]
 
 
 @router.get(f"{_GENERATION}/events", response_class=EventSourceResponse)
 async def follow_generation(
-    name: Known, chat: Chat, state: Shared
+    name: GenerationId, chat: Chat, state: Shared
 ) -> AsyncIterable[Delta | Done | Failed]:
     """The text from its start, then as it arrives, then the end. Leaving does not stop it."""
     async for event in _events(state, chat, name):
@@ -96,7 +96,7 @@ async def follow_generation(
 
 
 @router.post(f"{_GENERATION}/stop", status_code=204)
-def stop_generation(name: Known, chat: Chat, state: Shared) -> None:
+def stop_generation(name: GenerationId, chat: Chat, state: Shared) -> None:
     """What has arrived is stored, and marked `partial`."""
     state.generations.stop(chat, name)
 

@@ -10,13 +10,13 @@ from fastapi.sse import EventSourceResponse
 from typing_extensions import TypedDict
 
 from moorline.errors import StoreError
-from moorline.live.finding import topic_names
 from moorline.server.access import api_caller
 from moorline.server.rest.asking import Generation
 from moorline.server.rest.routing import AnyShelf, Signed, new_router
 from moorline.server.rest.sessions import Topic
 from moorline.server.rest.shapes import Edge, NodeBrief, Session, brief_of, links_among, session_of
 from moorline.server.state import Shared
+from moorline.sources.finding import topic_names
 
 router = new_router("changes")
 

@@ -14,17 +14,17 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from moorline import formats, limits
+from moorline.base_session import BaseSession
 from moorline.documents.archives import ARCHIVE_MEMBERS
 from moorline.documents.choosing import Choice
 from moorline.errors import InvalidInputError, StoreError
-from moorline.filing import Existing
 from moorline.formats.sources import choose_uploads
 from moorline.server.access import Caller
 from moorline.server.failures import explain
 from moorline.server.rest.routing import AnyShelf, Body, Signed, encoded, new_router
 from moorline.server.rest.shapes import Node, node_of
 from moorline.server.state import Shared, State
-from moorline.shelf import Shelf
+from moorline.store.filing import Existing
 
 router = new_router("files")
 
@@ -193,7 +193,7 @@ def export_session(
     return Response(file.text, media_type=file.media_type, headers=headers)
 
 
-def _destination(state: State, caller: Caller, session: str, knowledge: str) -> Shelf | None:
+def _destination(state: State, caller: Caller, session: str, knowledge: str) -> BaseSession | None:
     if knowledge:
         return state.engine.knowledge(knowledge, owner=caller.owner)
     return state.engine.open(session, owner=caller.owner) if session else None

@@ -6,14 +6,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from moorline.assemble import context
-from moorline.assemble.trace import TraceItem
 from moorline.drift import Drift
 from moorline.graph.confines import Confines
+from moorline.phrases.phrase import Coded
 from moorline.server.access import Caller
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
-from moorline.turns.prompting import Options
+from moorline.turn.prompting import Options
 
 router = new_router("context")
 
@@ -35,6 +35,22 @@ class Draft(Body):
         return options
 
 
+class TraceItem(TypedDict):
+    node: str | None
+    session: str | None
+    source: str
+    layer: str | None
+    included: bool
+    tokens: int
+    score: float | None
+    why: str
+    reason: Coded
+    spans: tuple[tuple[int, int], ...] | None
+    citation: int | None
+    version: int | None
+    preview: str
+
+
 class Trace(TypedDict):
     policy: str
     budget: int
@@ -45,6 +61,7 @@ class Trace(TypedDict):
     layers: dict[str, int]
     rewrite: str
     notes: list[str]
+    note_reasons: list[Coded]
     items: list[TraceItem]
 
 
@@ -71,7 +88,7 @@ def preview_context(draft: Draft, chat: Chat, caller: Signed, state: Shared) -> 
 @router.post("/sessions/{session}/context/why/{node}")
 def explain_node(node: str, draft: Draft, chat: Chat, caller: Signed, state: Shared) -> TraceItem:
     """Why any node would be in the prompt or out of it."""
-    return _preview(draft, chat, caller, state).trace.explain(node)
+    return cast(TraceItem, _preview(draft, chat, caller, state).trace.explain(node).to_dict())
 
 
 @router.get("/sessions/{session}/nodes/{node}/prompt")

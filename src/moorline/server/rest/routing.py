@@ -15,11 +15,11 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypedDict
 
+from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
 from moorline.server.access import Caller, api_caller
 from moorline.server.state import Shared, state_of
 from moorline.session import Session
-from moorline.shelf import Shelf
 
 Item = TypeVar("Item")
 Limit = Annotated[int, Query(ge=1, le=25_000)]
@@ -104,11 +104,11 @@ async def _administrator(caller: Signed) -> None:
 ADMIN_ONLY = [Depends(_administrator)]
 
 
-def _shelf(session: str, caller: Signed, state: Shared) -> Shelf:
+def _shelf(session: str, caller: Signed, state: Shared) -> BaseSession:
     return state.engine.open(session, owner=caller.owner)
 
 
-AnyShelf = Annotated[Shelf, Depends(_shelf)]
+AnyShelf = Annotated[BaseSession, Depends(_shelf)]
 """A session or a knowledge base."""
 
 

@@ -8,7 +8,6 @@ from fastapi import Query
 from typing_extensions import TypedDict
 
 from moorline.graph.node import new_id
-from moorline.live.finding import Match, search_all, topic_names
 from moorline.runtime import Runtime
 from moorline.server.rest.routing import (
     AnyShelf,
@@ -23,8 +22,9 @@ from moorline.server.rest.routing import (
 )
 from moorline.server.rest.shapes import Session, session_of
 from moorline.server.state import Shared
+from moorline.sources.finding import Match, search_all, topic_names
 from moorline.store.catalog import SessionInfo, SessionKind
-from moorline.turns.prompting import is_archived
+from moorline.turn.prompting import is_archived
 
 router = new_router("sessions")
 

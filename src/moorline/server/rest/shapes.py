@@ -12,7 +12,7 @@ from moorline.graph.node import LINKS, Kind, Link, Shift, State
 from moorline.runtime import Runtime
 from moorline.session import Session as Chat
 from moorline.store.catalog import NextTopic, SessionInfo
-from moorline.turns.prompting import is_archived
+from moorline.turn.prompting import is_archived
 
 _PREVIEW_CHARACTERS = 200
 

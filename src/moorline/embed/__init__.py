@@ -1,0 +1,1 @@
+"""Embedders: the default model, any function, and the cache in front of them."""

@@ -1,1 +1,0 @@
-"""Sessions held in memory, in step with the store: graphs, indexes and edits."""

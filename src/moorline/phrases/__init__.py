@@ -1,0 +1,1 @@
+"""What Moorline tells people: English text with a code and arguments, to translate or match by."""

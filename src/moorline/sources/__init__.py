@@ -1,0 +1,1 @@
+"""Where the passages that a message may need come from."""

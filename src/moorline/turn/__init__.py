@@ -1,0 +1,1 @@
+"""The pipeline that every door runs, from a request to a stored reply."""

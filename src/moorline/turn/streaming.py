@@ -1,0 +1,82 @@
+"""A reply as it arrives."""
+
+import threading
+from collections.abc import Generator, Mapping
+from contextlib import closing
+from typing import Self
+
+from moorline.llm import Stream
+from moorline.store.vault import LONGEST_PLACEHOLDER, restored
+from moorline.turn.exchange import Reply, Turn
+
+
+class Restorer:
+    """Puts sensitive values back into streamed text, in which a placeholder may be split."""
+
+    def __init__(self, placeholders: Mapping[str, str]) -> None:
+        self._placeholders = placeholders
+        self._held = ""
+
+    def feed(self, text: str) -> str:
+        text = str(restored(self._held + text, self._placeholders))
+        opening = text.rfind("[", max(len(text) - LONGEST_PLACEHOLDER, 0))
+        unfinished = opening >= 0 and any(p.startswith(text[opening:]) for p in self._placeholders)
+        self._held = text[opening:] if unfinished else ""
+        return text.removesuffix(self._held)
+
+    def flush(self) -> str:
+        held, self._held = self._held, ""
+        return held
+
+
+class ReplyStream:
+    """Iterate for the text. However it ends, what arrived is stored and becomes `reply`."""
+
+    def __init__(self, turn: Turn, stream: Stream) -> None:
+        self.question, self.context = turn.question, turn.context
+        self._turn, self._stream = turn, stream
+        self._reading = threading.Lock()
+        self._stored: list[Reply | None] = []
+        # The generator does not refer to this object, so dropping an unread stream closes it.
+        self._texts = _relay(turn, stream, self._stored)
+        next(self._texts)
+
+    @property
+    def reply(self) -> Reply | None:
+        return self._stored[0] if self._stored else None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        self._turn.claim()
+        with self._reading:
+            return next(self._texts)
+
+    def __enter__(self) -> Self:
+        self._turn.claim()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the answer, from any thread."""
+        self._stream.close()
+        # If another thread is reading, it wakes now and stores the reply.
+        if self._reading.acquire(blocking=False):
+            try:
+                self._texts.close()
+            finally:
+                self._reading.release()
+
+
+def _relay(turn: Turn, stream: Stream, stored: list[Reply | None]) -> Generator[str, None, None]:
+    restorer = Restorer(turn.context.placeholders)
+    with closing(turn), stream:
+        try:
+            yield ""
+            yield from filter(None, map(restorer.feed, stream))
+            yield from filter(None, [restorer.flush()])
+        finally:
+            stored.append(turn.finish(stream.completion))

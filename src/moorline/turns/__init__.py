@@ -1,1 +1,0 @@
-"""One turn, from the caller's arguments to a stored reply."""
