@@ -27,7 +27,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from moorline import Engine
-from moorline.graph.messages import Message
+from moorline.wire import Message
 from tests import crashes
 from tests.postgres import Postgres
 from tests.prompts import small_talk

@@ -9,8 +9,8 @@ from pydoc_data.topics import topics
 
 from moorline.embed.embedder import Vectors
 from moorline.embed.minilm import LocalEmbedder
-from moorline.graph.messages import Message
 from moorline.text.terms import sentences
+from moorline.wire import Message
 from tuning.vector_cache import cached
 
 DISTINCT_TURNS = 4000

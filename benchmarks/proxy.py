@@ -30,10 +30,9 @@ import httpx2
 from benchmarks.histories import Rehearsed, history, questions
 from benchmarks.tables import figure, p50_p95, print_table
 from moorline import Engine
-from moorline.graph.messages import Message, text_of
 from moorline.store.store import Store
-from moorline.text.sizes import message_tokens
 from moorline.text.tokens import o200k
+from moorline.wire import Message, message_tokens, text_of
 from tests.upstream import Reply, Request, Upstream
 
 TOKEN = "benchmark"

@@ -1,6 +1,6 @@
 """Reading prompts, and filler for conversations."""
 
-from moorline.graph.messages import text_of
+from moorline.wire import text_of
 
 _SUBJECTS = (
     ("sourdough bread", "starter", "oven"),

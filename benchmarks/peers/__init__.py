@@ -11,9 +11,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from moorline.embed.embedder import Embedder
-from moorline.graph.messages import Message, text_of
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k
+from moorline.wire import Message, text_of
 
 TOP_K = 200
 os.environ |= {"MEM0_TELEMETRY": "False", "ORT_DISABLE_TELEMETRY": "1"}

@@ -24,14 +24,15 @@ if TYPE_CHECKING:
     from moorline.graph.memories import Memory
     from moorline.graph.node import ROOT, Edge, Node
     from moorline.knowledge import KnowledgeBase
-    from moorline.llm import Completion, Model
+    from moorline.llm import Model
     from moorline.runtime import Snippet
     from moorline.session import Session
     from moorline.turn.exchange import Reply
+    from moorline.wire import Completion
 
 # Imported on first use, so that `import moorline` and `moorline --help` stay quick.
 _HOMES = (
-    *("graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
+    *("wire", "graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
     *("assemble.context", "runtime", "turn.exchange", "knowledge", "session", "engine", "aio"),
 )
 

@@ -14,12 +14,12 @@ from moorline.engine import Engine
 from moorline.errors import InvalidInputError
 from moorline.graph.node import Node
 from moorline.knowledge import KnowledgeBase
-from moorline.llm import Completion
 from moorline.memory.book import MemoryBook
 from moorline.session import Session
 from moorline.turn.exchange import Reply, Turn
 from moorline.turn.queueing import Waiter, awaiting
 from moorline.turn.streaming import ReplyStream
+from moorline.wire import Completion
 
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")

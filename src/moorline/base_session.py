@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
-from moorline.graph.messages import checked, is_text, parts_of, plain
 from moorline.graph.node import Edge, Node, State
 from moorline.runtime import Runtime
 from moorline.sources.finding import Match, search
@@ -17,6 +16,7 @@ from moorline.store.catalog import SessionInfo
 from moorline.store.filing import Existing, File, check_existing, store_file
 from moorline.store.placing import wire
 from moorline.store.replica import Replica
+from moorline.wire import checked, plain, unspoken, with_role, with_text
 
 if TYPE_CHECKING:
     from moorline.documents.choosing import Excluded
@@ -157,10 +157,10 @@ class BaseSession:
             if not (tombstone := graph[node.id]).deleted or tombstone.kind == "memory":
                 raise ConflictError("only a deleted message or piece of material can be restored")
             if tombstone.is_material:
-                message = {"content": plain(node.content)}
+                message = unspoken(plain(node.content))
                 metadata = with_headings(tombstone.kind, node.content, metadata, keep=True)
             else:
-                message = checked(node.message | {"role": tombstone.role})
+                message = checked(with_role(node.message, tombstone.role))
             editor.revise(node.id, message=message, metadata=metadata, **text)
             for edge in edges:
                 if not (graph[edge.source].deleted or graph[edge.target].deleted):
@@ -254,6 +254,4 @@ def _with_text(node: Node, text: str) -> dict[str, Any]:
     """The node's message with new text, and its images and other fields as they were."""
     if not isinstance(text, str):
         raise InvalidInputError(f"a node's new content must be text, not {type(text).__name__}")
-    media = [part for part in parts_of(node.message) if not is_text(part)]
-    content = [{"type": "text", "text": plain(text)}, *media] if media else plain(text)
-    return node.message | {"content": content}
+    return with_text(node.message, plain(text), keep_media=True)

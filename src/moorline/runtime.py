@@ -12,15 +12,17 @@ from moorline.embed.embedder import Embedder, FunctionEmbedder
 from moorline.embed.minilm import LocalEmbedder
 from moorline.errors import ModelError
 from moorline.graph.analysis import Analyser
-from moorline.llm import Completion, Model, ModelWindow
+from moorline.llm import Model, ModelWindow
 from moorline.memory.worker import Routine, Worker
 from moorline.settings import Settings
 from moorline.store.replica import Services
 from moorline.store.replicas import Replicas
 from moorline.store.spaces import name_space
 from moorline.store.store import Store
-from moorline.store.vault import Vault, restored
+from moorline.store.vault import Vault
+from moorline.text.placeholders import restored
 from moorline.text.tokens import Tokenizer
+from moorline.wire import Completion
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """A chat client that talks to `histories` directly, with the model's replies given."""
 
 from moorline.histories import Chat, prepare
-from moorline.llm import Completion, ModelWindow
+from moorline.llm import ModelWindow
+from moorline.wire import Completion
 
 
 def user(text):

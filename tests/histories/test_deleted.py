@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from moorline.llm import Completion
+from moorline.wire import Completion
 from tests.histories.client import assistant, user
 from tests.histories.test_steering import ACTIONS
 from tests.promises.test_strangers import CANNED

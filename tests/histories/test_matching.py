@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from moorline.histories.history import History
-from moorline.llm import Completion
+from moorline.wire import Completion
 from tests.histories.client import assistant, user
 from tests.prompts import small_talk, text
 

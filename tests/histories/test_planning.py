@@ -1,6 +1,6 @@
 import pytest
 
-from moorline.llm import Completion
+from moorline.wire import Completion
 from tests.histories.client import Client, assistant, user
 from tests.prompts import small_talk, text
 from tests.upstream import call, problems, vector

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from moorline.graph.messages import text_of
+from moorline.wire import text_of
 from tests.histories.client import Client, assistant, user
 from tests.histories.test_steering import ACTIONS
 from tests.prompts import small_talk, text

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from moorline.errors import StoreError
-from moorline.llm import Completion
 from moorline.store.replica import Replica
+from moorline.wire import Completion
 from tests.histories.client import Client, assistant, user
 from tests.upstream import call, problems
 

@@ -2,7 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moorline.store.masking import Secrets
-from moorline.store.vault import Vault, restored
+from moorline.store.vault import Vault
+from moorline.text.placeholders import restored
 
 VAULT = Vault(b"key")
 PIECES = st.sampled_from(

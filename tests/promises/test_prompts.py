@@ -5,8 +5,8 @@ import os
 import pytest
 
 from moorline import Policy
-from moorline.text.sizes import REPLY_OVERHEAD, message_tokens
 from moorline.text.tokens import o200k
+from moorline.wire import REPLY_OVERHEAD, message_tokens
 from tests.promises.world import World
 from tests.prompts import text
 from tests.upstream import problems

@@ -8,11 +8,11 @@ from sqlalchemy import delete
 
 from moorline import ConflictError
 from moorline.formats import import_files
-from moorline.graph.messages import bare
 from moorline.store import backups
 from moorline.store.schema import access_tokens
 from moorline.store.tokens import find_token
 from moorline.turn.sharing import Grant
+from moorline.wire.chat.reading import bare
 from tests.histories.client import Client, user
 from tests.prompts import text
 from tests.store import released

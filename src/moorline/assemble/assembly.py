@@ -18,13 +18,21 @@ from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import is_chinese
 from moorline.errors import WindowError
 from moorline.graph.graph import Graph
-from moorline.graph.messages import SYSTEM_ROLES, Message, plain, text_of
 from moorline.graph.node import Cut
 from moorline.graph.visibility import View
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
-from moorline.text.sizes import MESSAGE_OVERHEAD, REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.text.tokens import Tokenizer, fitting_length
+from moorline.wire import (
+    MESSAGE_OVERHEAD,
+    REPLY_OVERHEAD,
+    SYSTEM_ROLES,
+    Message,
+    data_tokens,
+    message_tokens,
+    plain,
+    text_of,
+)
 
 WINDOW_SHARE = 0.8
 _REMINDER_TOKENS, _REMINDER_FRAMING = 60, 12

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from moorline.assemble.trace import Trace
-from moorline.graph.messages import Message
 from moorline.graph.node import Cut
+from moorline.wire import Message
 
 if TYPE_CHECKING:
     from moorline.drift import Drift

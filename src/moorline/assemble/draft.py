@@ -13,8 +13,8 @@ from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
-from moorline.text.sizes import MESSAGE_OVERHEAD
 from moorline.text.tokens import Tokenizer
+from moorline.wire import MESSAGE_OVERHEAD
 
 SECTION_TOKENS = 16
 """About what a heading and its fence cost."""

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from moorline.graph.graph import Path, Voice
-from moorline.graph.messages import calls_of
 from moorline.graph.node import Node, Shift
+from moorline.wire import calls_of
 
 
 @dataclass(frozen=True, slots=True)

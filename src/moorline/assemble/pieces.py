@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from moorline.assemble.policy import Layer
-from moorline.graph.messages import Message
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
+from moorline.wire import Message
 
 if TYPE_CHECKING:
     from moorline.recall import Hit

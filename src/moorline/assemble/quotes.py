@@ -8,8 +8,8 @@ from itertools import groupby
 from moorline.assemble.pieces import Piece
 from moorline.assemble.wording import Wording
 from moorline.graph.material import outline, place_of
-from moorline.graph.messages import RESULT_ROLES, calls_of, is_text, parts_of
 from moorline.text.tidy import tidy
+from moorline.wire import RESULT_ROLES, Media, Opaque, calls_of
 
 _RUNS = {mark: re.compile(f"{mark}{{3,}}") for mark in "`~"}
 _LANGUAGE = re.compile(r"[A-Za-z0-9+#-]{1,20}")
@@ -30,9 +30,9 @@ def text_of_piece(piece: Piece, words: Wording) -> str:
     if piece.layer == "fixed":
         return text
     if spans is None:
-        if piece.place != "turns" and (calls := calls_of(node.message)):
+        if piece.place != "turns" and (calls := [call.payload for call in calls_of(node.message)]):
             text = f"{text}\n{json.dumps(calls, ensure_ascii=False)}".strip()
-        if piece.place != "turns" and not all(map(is_text, parts_of(node.message))):
+        if piece.place != "turns" and any(isinstance(p, Media | Opaque) for p in node.parts):
             text = f"{text}\n{words.media}".strip()
         return text if node.role in _UNTIDIED else tidy(text)
     parts = [words.omitted] if spans[0][0] and not piece.citation else []

@@ -15,7 +15,6 @@ from moorline.assemble.render import render, wording_of
 from moorline.assemble.trace import Trace
 from moorline.assemble.turns import measure_turn
 from moorline.graph.graph import Graph
-from moorline.graph.messages import plain
 from moorline.graph.node import Node
 from moorline.graph.times import parse_time
 from moorline.graph.visibility import View
@@ -23,6 +22,7 @@ from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
 from moorline.store.receipts import Receipt
 from moorline.text.tokens import Tokenizer
+from moorline.wire import plain, unspoken
 
 _PIECE_FIELDS = (
     *("layer", "place", "why", "spans", "session", "score"),
@@ -73,7 +73,7 @@ def context_from(
     """`fetch` gives a session's node at a version. What has since been deleted shows as such."""
     record, attached, path = receipt.layout, dict(receipt.attachment), view.path
     snippets = [
-        Node(kind="doc", message={"content": text}, title=title, at=parse_time(at))
+        Node(kind="doc", message=unspoken(text), title=title, at=parse_time(at))
         for text, title, at in attached.pop("snippets")
     ]
     layout = Layout(**attached, **record["layout"])

@@ -4,9 +4,18 @@ from collections.abc import Iterator
 
 from moorline.assemble.pieces import Layout, Piece, Place
 from moorline.assemble.quotes import section
-from moorline.assemble.turns import in_valid_order, joined, merged, message_of
+from moorline.assemble.turns import message_of
 from moorline.assemble.wording import CHINESE, ENGLISH, Wording
-from moorline.graph.messages import SYSTEM_ROLES, Message, is_empty
+from moorline.wire import (
+    SYSTEM_ROLES,
+    Message,
+    in_valid_order,
+    is_empty,
+    merged,
+    role_of,
+    said,
+    with_lead,
+)
 
 
 def render(layout: Layout) -> list[Message]:
@@ -19,18 +28,21 @@ def render(layout: Layout) -> list[Message]:
     stored = [piece.node.message for piece in turns if piece.node.role in SYSTEM_ROLES]
     system = [message for message in (*layout.system, *stored) if not is_empty(message)]
     if memories := "\n\n".join(_sections(layout, "system", words)):
-        system.append({"role": system[0]["role"] if system else "system", "content": memories})
+        system.append(said(role_of(system[0]) if system else "system", memories))
 
     material = "\n\n".join(_sections(layout, "material", words))
-    messages = [{"role": "user", "content": material}] if material and not layout.question else []
+    messages = [said("user", material)] if material and not layout.question else []
     for piece in turns[len(stored) :]:
         message = message_of(piece, words, layout.intact)
         if material and piece.node is layout.question:
             lead = f"{material}\n\n{_question_heading(layout, words)}"
-            message = message | {"content": joined(lead, message["content"], "\n")}
+            message = with_lead(message, lead)
         messages.append(message)
 
-    return [*([_as_one(system)] if system else []), *in_valid_order(messages, words)]
+    ordered = in_valid_order(
+        messages, opening=words.opening, no_reply=words.no_reply, no_result=words.no_result
+    )
+    return [_as_one(system), *ordered] if system else ordered
 
 
 def _as_one(messages: list[Message]) -> Message:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from moorline.assemble.policy import Policy
 from moorline.graph.memories import Memory
-from moorline.graph.messages import Message
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
+from moorline.wire import Message
 
 if TYPE_CHECKING:
     from moorline.drift import Drift

@@ -14,7 +14,7 @@ from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
 from moorline.phrases.reasons import Reason
-from moorline.text.sizes import MESSAGE_OVERHEAD
+from moorline.wire import MESSAGE_OVERHEAD
 
 LAYER_OF: dict[str, Layer] = {"task": "task", "fact": "facts", "summary": "summary"}
 _WHY = {"task": Reason.TASK(), "fact": Reason.FACT(), "summary": Reason.SUMMARY()}

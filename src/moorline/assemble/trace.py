@@ -11,11 +11,11 @@ from moorline.assemble.quotes import source_of, text_of_piece
 from moorline.assemble.render import wording_of
 from moorline.assemble.wording import ENGLISH
 from moorline.errors import NotFoundError
-from moorline.graph.messages import text_of
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
+from moorline.wire import text_of
 
 _PREVIEW_CHARACTERS = 200
 

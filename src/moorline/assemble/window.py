@@ -8,9 +8,9 @@ from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece
 from moorline.assemble.turns import deliverable
 from moorline.graph.graph import Seqs, Voice
-from moorline.graph.messages import calls_of
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
+from moorline.wire import calls_of
 
 _STUB_TOKENS = 40
 """A stubbed result with its ids. Results no larger than this are never stubbed."""

@@ -18,7 +18,7 @@ def list_captures(
     session: SessionName = None, as_json: Json = False, owner: Owner = LOCAL, db: Db = None
 ) -> None:
     """List the requests that were kept, oldest first."""
-    from moorline.graph.messages import text_of
+    from moorline.wire import text_of
 
     with open_existing(db) as engine:
         chat = find_session(engine, session, owner)

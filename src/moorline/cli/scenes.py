@@ -13,7 +13,7 @@ from moorline.cli.terminal import console, inert, note, one_line, say, say_table
 from moorline.errors import ModelError
 from moorline.evaluate.material import material, messages_of
 from moorline.evaluate.measures import last_rounds, tokens_in
-from moorline.graph.messages import Message, text_of
+from moorline.wire import Message, role_of, said, text_of
 
 _ROUNDS_BETWEEN = 30
 
@@ -29,7 +29,7 @@ class Scenes:
         words, stock = self._words, material(self._language)
         opening = map(stock.told, [words["goal"], words["rule"]])
         rounds = [*opening, *stock.chatter(_ROUNDS_BETWEEN, 0)]
-        history, question = messages_of(rounds), {"role": "user", "content": words["question"]}
+        history, question = messages_of(rounds), said("user", words["question"])
         chat = self._engine.session(f"forgetting-{self._language}", owner=self._owner)
         chat.extend(history)
         self._engine.wait()
@@ -109,7 +109,7 @@ def _frame(context: Context) -> None:
     """The prompt in a box, with a line for each turn of the window."""
     body = Text()
     for message in context.messages:
-        whole = message["role"] == "system" or message is context.messages[-1]
+        whole = role_of(message) == "system" or message is context.messages[-1]
         body.append(f"{message['role']}: ", "cyan")
         text = text_of(message)
         body.append(inert(text) if whole else one_line(text, 60), "" if whole else "dim")

@@ -1,6 +1,5 @@
 """How prompts, traces, nodes and memories look in a terminal."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -20,14 +19,18 @@ def moment(timestamp: float) -> str:
 
 
 def show_prompt(messages: Iterable[Mapping[str, Any]]) -> None:
-    from moorline.graph.messages import calls_of, is_text, parts_of
+    from moorline import wire
 
     for message in map(dict, messages):
-        say(f"── {message['role']} {message.get('name') or ''}".rstrip(), "bold cyan")
-        for part in parts_of(message):
-            say(part["text"] if is_text(part) else f"[{part.get('type')}]")
-        for call in calls_of(message):
-            say(f"calls {json.dumps(call.get('function', call), ensure_ascii=False)}")
+        say(f"── {wire.role_of(message)} {wire.name_of(message) or ''}".rstrip(), "bold cyan")
+        for part in wire.parts_of(message):
+            match part:
+                case wire.Text(text):
+                    say(text)
+                case wire.Media(kind) | wire.Opaque(kind):
+                    say(f"[{kind}]")
+                case wire.Call(name=name, arguments=arguments):
+                    say(f"calls {name}({arguments})")
 
 
 def show_trace(trace: Mapping[str, Any]) -> None:

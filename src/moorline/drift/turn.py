@@ -6,7 +6,7 @@ from functools import cached_property
 
 from moorline.drift.cues import VAGUE_TERMS, Wording, read
 from moorline.embed.embedder import Vectors
-from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
+from moorline.wire import RESULT_ROLES, SYSTEM_ROLES
 
 LOOKBACK = 10
 """How many turns before a message bear on its verdict."""

@@ -21,8 +21,8 @@ from pydantic import (
 )
 
 from moorline.errors import InvalidInputError, LimitError
-from moorline.graph.messages import Message, checked
 from moorline.graph.times import parse_time
+from moorline.wire import Message, checked
 
 FILE_BYTES = 500_000_000
 

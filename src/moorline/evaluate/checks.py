@@ -13,10 +13,10 @@ from moorline.assemble.policy import Policy
 from moorline.engine import Engine
 from moorline.evaluate.material import LANGUAGES, Constraint, Round, material, messages_of
 from moorline.evaluate.measures import percentile, scratch_owner, tokens_in
-from moorline.graph.messages import text_of
-from moorline.llm import Completion, Model
+from moorline.llm import Model
 from moorline.session import Session
 from moorline.text.tokens import o200k
+from moorline.wire import Completion, text_of
 
 BUDGET = 500
 """Less than the shortest history here, so that every prompt has to leave something out."""

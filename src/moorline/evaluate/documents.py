@@ -9,9 +9,9 @@ from moorline.assemble.policy import Policy
 from moorline.engine import Engine
 from moorline.evaluate.cases import DocumentCase
 from moorline.evaluate.measures import letters, letters_in, scratch_owner, tokens_in
-from moorline.graph.messages import SYSTEM_ROLES
 from moorline.text.terms import sentences
 from moorline.text.tokens import o200k
+from moorline.wire import SYSTEM_ROLES
 
 
 @dataclass(frozen=True, slots=True)

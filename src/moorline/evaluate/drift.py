@@ -8,7 +8,7 @@ from moorline.drift.threshold import fit_threshold
 from moorline.engine import Engine
 from moorline.evaluate.cases import DriftCase
 from moorline.evaluate.measures import scratch_owner
-from moorline.graph.messages import text_of
+from moorline.wire import text_of
 
 
 @dataclass(frozen=True, slots=True)

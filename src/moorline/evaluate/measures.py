@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from moorline.engine import Engine
-from moorline.graph.messages import Message, text_of
 from moorline.graph.node import new_id
 from moorline.session import Session
-from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
 from moorline.text.tokens import o200k
+from moorline.wire import MESSAGE_OVERHEAD, Message, message_tokens, text_of
 
 _ROUNDS = 10
 

@@ -10,8 +10,8 @@ from moorline.assemble.policy import Policy
 from moorline.engine import Engine
 from moorline.evaluate.cases import Probe, RecallCase
 from moorline.evaluate.measures import last_rounds, letters, letters_in, loaded, tokens_in
-from moorline.graph.messages import SYSTEM_ROLES, Message
 from moorline.text.tokens import o200k
+from moorline.wire import SYSTEM_ROLES, Message
 
 BASELINES = ("no history", "last ten rounds", "newest first", "everything")
 

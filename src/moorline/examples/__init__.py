@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from moorline import Completion, Engine, Session, Trace
+from moorline.wire import said
 
 LANGUAGES = ("zh", "en")
 
@@ -39,7 +40,7 @@ def _play(chat: Session, script: dict[str, Any]) -> None:
         )
         metadata = {}
         with chat.begin(focus=question.id, budget=script["budget"]) as turn:
-            answer = {"role": "assistant", "content": _cited(step["answer"], turn.context.trace)}
+            answer = said("assistant", _cited(step["answer"], turn.context.trace))
             reply = turn.finish(Completion(answer, finish_reason="stop"))
         if reply and "key" in step:
             ids[step["key"]] = reply.id

@@ -19,10 +19,10 @@ from moorline.formats.conversation import (
     objects,
 )
 from moorline.formats.snapshot import Snapshot, body_of, heading_of
-from moorline.graph.messages import ROLES
 from moorline.graph.node import LINKS, MATERIALS, Edge, Node
 from moorline.graph.times import now
 from moorline.store.arguments import material_node, node_fields
+from moorline.wire import ROLES, said
 
 CANVAS_GROUPS = 500
 
@@ -62,7 +62,7 @@ def read(record: Record) -> Conversation:
         if not text.strip():
             tree.hide(key, parents.get(key), "empty cards")
         elif key in turns:
-            message = {"role": _role(card), "content": text}
+            message = said(_role(card), text)
             tree.add(key, parents.get(key), ours.get("at"), message=message, **node_fields(fields))
         else:
             kind = ours["kind"] if ours.get("kind") in MATERIALS else "note"

@@ -7,6 +7,7 @@ from moorline.formats.conversation import Conversation, Record, Tree, get, objec
 from moorline.formats.snapshot import fenced
 from moorline.graph.node import Edge
 from moorline.store.arguments import material_node
+from moorline.wire import said
 
 _UNSUPPORTED = re.compile(
     r"(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?"
@@ -29,9 +30,7 @@ def read(record: Record) -> Conversation:
             role = (
                 "user" if get(message, "sender", str).lower() in ("human", "user") else "assistant"
             )
-            tree.add(
-                key, parent, message.get("created_at"), message={"role": role, "content": text}
-            )
+            tree.add(key, parent, message.get("created_at"), message=said(role, text))
         else:
             tree.hide(key, parent, "empty messages")
     conversation = tree.conversation(

@@ -11,7 +11,8 @@ from moorline.errors import InvalidInputError
 from moorline.formats import canvas, transcripts
 from moorline.formats.snapshot import Snapshot
 from moorline.store.replica import Replica
-from moorline.store.vault import PLACEHOLDER, Vault
+from moorline.store.vault import Vault
+from moorline.text.placeholders import PLACEHOLDER
 
 CURRENT: Final = "current"
 """As a focus: each session's current path."""

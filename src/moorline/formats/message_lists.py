@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from moorline.formats.conversation import Conversation, Record, Tree, fingerprint, get, objects
-from moorline.graph.messages import Message, checked, essence, is_empty
+from moorline.wire import Message, checked, essence, is_empty
 
 _ROLES = {"human": "user", "observation": "tool", "function_call": "assistant"}
 _ROLES |= dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model", "ai"), "assistant")

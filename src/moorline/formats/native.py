@@ -19,12 +19,12 @@ from moorline.formats.conversation import Conversation, Record, get, objects
 from moorline.formats.snapshot import Snapshot, text_fields
 from moorline.graph.material import are_marks
 from moorline.graph.memories import MemoryType
-from moorline.graph.messages import checked, plain
 from moorline.graph.node import MATERIALS, Cut, Edge, Kind, Link, Node, Shift, State
 from moorline.store.catalog import NextTopic, SessionKind, SessionProgress
 from moorline.store.export_keys import vault_for, wrapped_key
 from moorline.store.masking import Secrets
 from moorline.store.vault import Vault, encode
+from moorline.wire import checked, plain, unspoken
 
 VERSION = 1
 
@@ -187,7 +187,7 @@ def _node(entry: Record, same_key: bool) -> Node:
     if fields["kind"] == "message":
         fields["message"] = checked(message)
     elif not fields["deleted"]:
-        fields["message"] = {"content": get(message, "content", str)}
+        fields["message"] = unspoken(get(message, "content", str))
     if fields["kind"] == "memory" and not fields["deleted"]:
         _Memory.model_validate(fields["metadata"])
     if fields["kind"] in MATERIALS and not are_marks(fields["metadata"].get("marks", [])):

@@ -3,7 +3,7 @@
 import re
 
 from moorline.formats.conversation import Conversation, Record, Tree, get, objects, paragraphs
-from moorline.graph.messages import checked
+from moorline.wire import checked, said
 
 _STEP = re.compile(
     r'<details type="(reasoning|tool_calls|code_interpreter)".*?(?:</details>|\Z)\s*', re.DOTALL
@@ -30,7 +30,7 @@ def read(record: Record) -> Conversation:
                 key,
                 parent,
                 message.get("timestamp"),
-                message=checked({"role": message.get("role"), "content": text}),
+                message=checked(said(str(message.get("role")), text)),
                 metadata={"model": model} if model else {},
             )
         else:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from moorline.graph.messages import calls_of, is_text, parts_of
 from moorline.graph.node import Edge, Node
 from moorline.graph.titles import opening_of
 from moorline.store.catalog import SessionInfo
 from moorline.store.masking import Secrets
+from moorline.wire import Call, Media, Opaque, Text
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,16 @@ def body_of(node: Node) -> str:
         return fenced(node.content, str(node.metadata.get("language", "")))
     if node.role in ("tool", "function"):
         return fenced(node.content)
-    pieces = [p["text"] if is_text(p) else f"[{p.get('type')}]" for p in parts_of(node.message)]
-    for call in calls_of(node.message):
-        pieces.append(fenced(json.dumps(call.get("function", call), ensure_ascii=False), "json"))
+    pieces = []
+    for part in node.parts:
+        match part:
+            case Text(text):
+                pieces.append(text)
+            case Media(kind) | Opaque(kind):
+                pieces.append(f"[{kind}]")
+            case Call(name=name, arguments=arguments):
+                call = json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
+                pieces.append(fenced(call, "json"))
     return "\n\n".join(pieces)
 
 

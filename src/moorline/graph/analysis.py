@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from moorline.graph.material import place_of
-from moorline.graph.messages import REASONING_FIELDS, calls_of
 from moorline.graph.node import Node
 from moorline.text.passages import Passage, split
-from moorline.text.sizes import MESSAGE_OVERHEAD, message_tokens
 from moorline.text.terms import terms
 from moorline.text.tokens import Tokenizer, o200k
+from moorline.wire import MESSAGE_OVERHEAD, calls_of, message_tokens, without_reasoning
 
 _O200K = "8a6b6501"
 _SAMPLES = ("Moorline counts 1234567 tokens.", "长对话会偏离主题 🙂", "def f(x):\n\t\treturn  x**2")
@@ -40,9 +39,7 @@ class Analyser:
             message = node.message
             if node.role == "assistant" and not calls_of(message):
                 # Only a tool call's reasoning is ever sent again.
-                message = {
-                    key: value for key, value in message.items() if key not in REASONING_FIELDS
-                }
+                message = without_reasoning(message)
             tokens = message_tokens(message, self.count, known)
         return replace(node, tokens=tokens, passages=passages)
 

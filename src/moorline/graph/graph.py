@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moorline.errors import InvalidInputError, NotFoundError
-from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 from moorline.graph.node import Edge, Node, Relation
+from moorline.wire import RESULT_ROLES, SYSTEM_ROLES
 
 Seqs: TypeAlias = NDArray[np.int64]
 _EdgesByNode: TypeAlias = defaultdict[str, dict[tuple[str, str, Relation], Edge]]

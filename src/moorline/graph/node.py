@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias, get_args
 
-from moorline.graph.messages import Message, text_of
+from moorline.wire import Message, Part, name_of, parts_of, role_of, text_of
 
 if TYPE_CHECKING:
     from moorline.text.passages import Passage
@@ -97,12 +97,16 @@ class Node:
     @property
     def role(self) -> str:
         """A message's role; for any other node, its kind."""
-        role: str = self.message.get("role", self.kind)
-        return role
+        return role_of(self.message, self.kind)
 
     @property
     def name(self) -> str | None:
-        return self.message.get("name")
+        return name_of(self.message)
+
+    @property
+    def parts(self) -> list[Part]:
+        """What the message is made of: text, media, tool calls and so on."""
+        return parts_of(self.message)
 
     @property
     def is_material(self) -> bool:

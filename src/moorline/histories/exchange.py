@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moorline.errors import MoorlineError, StoreError
-from moorline.graph.messages import Message, is_empty
 from moorline.graph.node import Node
 from moorline.histories.history import Chat
 from moorline.histories.retries import REQUEST, Attempt
-from moorline.llm import Completion, ModelWindow
+from moorline.llm import ModelWindow
 from moorline.runtime import Runtime
 from moorline.session import Session
 from moorline.store.arguments import message_node
 from moorline.store.digests import digest_of
-from moorline.store.vault import restored
+from moorline.text.placeholders import restored
 from moorline.turn.exchange import Turn
+from moorline.wire import Completion, Message, is_empty
 
 log = logging.getLogger("moorline")
 

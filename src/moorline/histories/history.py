@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from moorline.graph.messages import SYSTEM_ROLES, Message, text_of
 from moorline.graph.node import Node
 from moorline.settings import LOCAL_OWNER
 from moorline.store.catalog import SessionInfo
-from moorline.store.digests import digest_of, former_digests, is_altered
+from moorline.store.digests import chained, digest_of, former_digests, is_altered
 from moorline.store.vault import Vault
 from moorline.turn.sharing import Grant
+from moorline.wire import SYSTEM_ROLES, Message, role_of, text_of
 
 _BATCH, _BATCHES_KEPT = 64, 4096
 
@@ -79,7 +79,7 @@ class History:
         self._former: dict[int, set[bytes]] = {}
         for start in range(0, len(self.turns), _BATCH):
             self._hash(self.turns[start : start + _BATCH])
-        self.roles = [turn.get("role") for turn in self.turns]
+        self.roles = list(map(role_of, self.turns))
         self.past = _through_last("assistant", self.roles)
         """How many turns lead up to the last reply. Those after it await an answer."""
 
@@ -112,7 +112,7 @@ class History:
             slot = _slot(vault.digest(chain + marshal.dumps(batch, 2)))
         if not slot.hashes:
             digests = [digest_of(turn, vault) for turn in batch]
-            chains = [chain := vault.digest(chain + digest) for digest in digests]
+            chains = [chain := chained(chain, digest, vault) for digest in digests]
             former = {
                 len(self.digests) + at: found
                 for at, turn in enumerate(batch)
@@ -140,7 +140,7 @@ def _slot(batch_digest: bytes) -> _Slot:
 
 
 def is_system(message: Message) -> bool:
-    return message.get("role") in SYSTEM_ROLES
+    return role_of(message) in SYSTEM_ROLES
 
 
 def readable_text(message: Message) -> str:

@@ -12,7 +12,6 @@ from typing import Literal, TypeAlias
 
 from moorline.errors import ConflictError
 from moorline.graph.graph import Graph
-from moorline.graph.messages import text_of
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History
 from moorline.histories.matching import descend, inner_matches, is_from_root, overlap
@@ -21,6 +20,7 @@ from moorline.histories.steering import is_steered
 from moorline.runtime import Runtime
 from moorline.store.catalog import HOLDERS, Hash, SessionInfo
 from moorline.store.replica import Replica
+from moorline.wire import text_of
 
 _Finder: TypeAlias = Callable[[Graph, History], list[list[Node]]]
 # The middle of an unnamed chat is recognised by this many turns, or this many characters.

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from moorline.graph.graph import Graph, Path
-from moorline.graph.messages import SYSTEM_ROLES
 from moorline.graph.node import Node
 from moorline.histories.history import History
+from moorline.wire import SYSTEM_ROLES
 
 
 def descend(graph: Graph, known: Sequence[Node], history: History) -> list[Node]:

@@ -12,16 +12,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from moorline.assemble.wording import ENGLISH
-from moorline.graph.messages import Message
 from moorline.histories.history import Chat
 from moorline.store.catalog import label
 from moorline.store.digests import digest_of
 from moorline.store.store import Store
 from moorline.store.withheld import Withheld
 from moorline.text.ends import ELLIPSIS, SHORTEST, SPEAKER_LABEL, Copy, End, Ends, Letters
+from moorline.wire import Message, said, with_each_text
 
 _Span: TypeAlias = tuple[int, int]
 
@@ -94,15 +94,7 @@ class Pastes:
 
     def cleaned(self, message: Message) -> Message:
         """With `[deleted]` for each copy of a withheld message. The same object if it has none."""
-
-        def clean(holder: Any, key: str) -> Any:
-            value = holder.get(key) if isinstance(holder, dict) else None
-            if isinstance(value, list):
-                return holder | {key: [clean(part, "text") for part in value]}
-            return holder | {key: self._blanked(value)} if isinstance(value, str) else holder
-
-        result: Message = clean(message, "content") if self._any_withheld else message
-        return message if result == message else result
+        return with_each_text(message, self._blanked) if self._any_withheld else message
 
     @cached_property
     def _any_withheld(self) -> bool:
@@ -172,7 +164,7 @@ class Pastes:
             for copy in filter(None, (stretch, *fenced)):
                 span = (at := text.index(copy, start), at + len(copy))
                 for role in _ROLES:
-                    digest = digest_of({"role": role, "content": copy}, self._vault)
+                    digest = digest_of(said(role, copy), self._vault)
                     found.setdefault(digest, set()).add(span)
         return found
 

@@ -8,15 +8,14 @@ from typing import NamedTuple
 from moorline.assemble.assembly import WINDOW_SHARE
 from moorline.assemble.policy import PRESETS, Policy, Share
 from moorline.assemble.request import DEFAULT_BUDGET
-from moorline.graph.messages import REASONING_FIELDS, Message
 from moorline.graph.node import Node
 from moorline.histories.history import Chat, History
 from moorline.runtime import Runtime
 from moorline.store import calibration
 from moorline.store.replica import Replica
-from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.text.tokens import Tokenizer
 from moorline.turn.prompting import Target
+from moorline.wire import REPLY_OVERHEAD, Message, data_tokens, has_reasoning, message_tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +106,6 @@ def _sent_tokens(message: Message, node: Node, count: Tokenizer) -> int:
     """The stored count, unless the client dropped the reasoning or still has a deleted text."""
     if node.deleted:
         return message_tokens(message, count)
-    if node.message.keys().isdisjoint(REASONING_FIELDS):
+    if not has_reasoning(node.message):
         return node.tokens
     return message_tokens(message, count, sum(passage.tokens for passage in node.passages))

@@ -8,9 +8,7 @@ from moorline.assemble.context import Context
 from moorline.assemble.turns import deliverable
 from moorline.assemble.wording import ENGLISH
 from moorline.errors import StoreError
-from moorline.graph.messages import Message
 from moorline.graph.node import Node
-from moorline.histories.cache_marks import drop_old_marks
 from moorline.histories.exchange import Exchange, cause_of
 from moorline.histories.history import Chat, History, is_system, readable_text
 from moorline.histories.locating import Locator, Place
@@ -26,9 +24,9 @@ from moorline.runtime import Runtime
 from moorline.session import Session
 from moorline.sources.knowledge import UnknownKnowledgeError, require_knowledge
 from moorline.store.replica import Replica
-from moorline.text.sizes import REPLY_OVERHEAD, data_tokens, message_tokens
 from moorline.turn.prompting import Target
 from moorline.turn.queueing import take_turn
+from moorline.wire import REPLY_OVERHEAD, Message, data_tokens, drop_old_marks, message_tokens
 
 log = logging.getLogger("moorline")
 

@@ -10,6 +10,7 @@ from moorline.graph.times import now
 from moorline.histories.history import History
 from moorline.store.digests import is_altered
 from moorline.store.withheld import Withheld, WithheldMessages
+from moorline.wire import said
 
 _Copy = TypeVar("_Copy")
 
@@ -54,7 +55,7 @@ def withheld_elsewhere(withheld: WithheldMessages, history: History, start: int)
     return {
         at: Node(message=history.turns[at], at=now(), state="muted")
         if row.reason == "changed"
-        else Node(message={"role": history.roles[at]}, at=now(), deleted=True)
+        else Node(message=said(history.roles[at]), at=now(), deleted=True)
         for at, row in found.items()
     }
 

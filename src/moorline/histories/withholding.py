@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from moorline.assemble.turns import without_stale_reasoning
 from moorline.assemble.wording import ENGLISH
-from moorline.graph.messages import Message, calls_of
 from moorline.graph.node import Node
 from moorline.graph.times import now
 from moorline.histories.history import Chat, History, is_system, readable_text
@@ -13,6 +11,7 @@ from moorline.histories.pasted import Pastes
 from moorline.histories.steering import altered_here, withheld_elsewhere
 from moorline.store.digests import is_altered
 from moorline.store.store import Store
+from moorline.wire import Message, blanked, with_content_of, without_stale_reasoning
 
 
 def substitutes(
@@ -51,29 +50,14 @@ def without_altered(history: History, nodes: Mapping[int, Node]) -> list[Message
     ]
     for at in range(min(altered), len(turns)):
         if history.roles[at] == "assistant" and history.digests[at]:
-            turns[at] = without_stale_reasoning({"content": None} | turns[at])
+            turns[at] = without_stale_reasoning(turns[at])
     remaining = iter(turns)
     return [message if is_system(message) else next(remaining) for message in history.messages]
 
 
 def _in_place_of(message: Message, node: Node) -> Message:
-    if node.sendable:
-        return message | {"content": node.message.get("content")}
-    kept = ("role", "tool_call_id", *(["name"] if message.get("role") == "function" else []))
-    blank = {key: message[key] for key in kept if key in message} | {"content": ENGLISH.deleted}
-    if "reasoning_content" in message:
-        blank["reasoning_content"] = ""
-    # Its results still need calls to answer.
-    calls = [_without_arguments(call) for call in calls_of(message)]
-    if message.get("function_call") and calls:
-        return blank | {"function_call": calls[0]["function"]}
-    return blank | {"tool_calls": calls} if calls else blank
-
-
-def _without_arguments(call: Message) -> Message:
-    emptied = {"function": {"arguments": "{}"}, "custom": {"input": ""}}
-    return call | {
-        kind: call[kind] | empty
-        for kind, empty in emptied.items()
-        if isinstance(call.get(kind), dict)
-    }
+    return (
+        with_content_of(message, node.message)
+        if node.sendable
+        else blanked(message, ENGLISH.deleted)
+    )

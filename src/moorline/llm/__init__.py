@@ -1,16 +1,6 @@
 """The client for OpenAI-compatible endpoints."""
 
-from moorline.llm.chunks import Accumulator, Completion, completions
 from moorline.llm.client import Model, Stream, stopped_by
 from moorline.llm.windows import ModelWindow, find_window
 
-__all__ = [
-    "Accumulator",
-    "Completion",
-    "Model",
-    "ModelWindow",
-    "Stream",
-    "completions",
-    "find_window",
-    "stopped_by",
-]
+__all__ = ["Model", "ModelWindow", "Stream", "find_window", "stopped_by"]

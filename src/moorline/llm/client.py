@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
 from moorline.errors import ModelError
-from moorline.llm.chunks import Accumulator, Completion, Json, completions, text_of
 from moorline.llm.failures import quoted, refusal
 from moorline.llm.windows import ModelWindow, find_window
 from moorline.text.tokens import well_formed
+from moorline.wire import Accumulator, Completion, Json, completions, said, visible_text
 
 if TYPE_CHECKING:
     import openai
@@ -215,7 +215,7 @@ class Stream:
     @property
     def completion(self) -> Completion:
         with self._lock:
-            nothing = Completion({"role": "assistant", "content": ""})
+            nothing = Completion(said("assistant", ""))
             return self._whole or next(iter(self._folded.completions), nothing)
 
     def close(self) -> None:
@@ -253,7 +253,7 @@ class Stream:
             response = chunks.response
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
                 self._whole = model._first_choice(model._checked(json.loads(response.read())))
-                yield from filter(None, [text_of(self._whole.message["content"])])
+                yield from filter(None, [visible_text(self._whole.message)])
                 return
             for chunk in chunks:
                 with self._lock:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from moorline.errors import ModelError
 from moorline.llm import Model
-from moorline.llm.chunks import text_of
+from moorline.wire import said, visible_text
 
 PAUSE = 60.0
 """Seconds for which a model that failed is left alone, so that a backlog does not wait on it."""
@@ -43,8 +43,8 @@ def ask(
     if not is_available(model):
         return {}
     messages = [
-        {"role": "system", "content": instructions + _DATA_ONLY},
-        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+        said("system", instructions + _DATA_ONLY),
+        said("user", json.dumps(data, ensure_ascii=False)),
     ]
     shape = {"type": "json_schema", "json_schema": {"name": "memory", "schema": schema}}
     try:
@@ -61,7 +61,7 @@ def ask(
         _paused_until[model] = time.monotonic() + PAUSE
         _log.warning("The memory model failed, so the rules stand in for it. %s", error.summary)
         return {}
-    return _object_in(text_of(reply.message.get("content")))
+    return _object_in(visible_text(reply.message))
 
 
 def _object_in(reply: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias, cast
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError
 from moorline.graph.material import are_marks
-from moorline.graph.messages import checked, plain
 from moorline.graph.node import LINKS, STATES, Link, Material, Node
 from moorline.graph.times import now, parse_time
+from moorline.wire import checked, plain, said, unspoken
 
 Said: TypeAlias = str | list[dict[str, Any]] | Mapping[str, Any]
 """A user's text, a list of content parts, or a whole message."""
@@ -25,8 +25,8 @@ def message_node(message: object, **fields: Any) -> Node:
     return Node(message=checked(message), at=_time(at), **node_fields(fields))
 
 
-def question_node(said: Said) -> Node:
-    return message_node(said if isinstance(said, Mapping) else {"role": "user", "content": said})
+def question_node(question: Said) -> Node:
+    return message_node(question if isinstance(question, Mapping) else said("user", question))
 
 
 def material_node(kind: str, text: object, at: object = None, **fields: Any) -> Node:
@@ -34,7 +34,7 @@ def material_node(kind: str, text: object, at: object = None, **fields: Any) -> 
         raise InvalidInputError(f"a {kind}'s content must be text, not {type(text).__name__}")
     fields = node_fields(fields)
     fields["metadata"] = with_headings(kind, text, fields.get("metadata", {}))
-    return Node(kind=cast(Material, kind), message={"content": plain(text)}, at=_time(at), **fields)
+    return Node(kind=cast(Material, kind), message=unspoken(plain(text)), at=_time(at), **fields)
 
 
 def with_headings(

@@ -1,25 +1,25 @@
 """The keyed hashes by which a message is recognised when a client sends it again."""
 
-from moorline.graph.messages import Message, bare, essence, is_text, parts_of
 from moorline.graph.node import Node
 from moorline.store.vault import Vault
-
-_USUAL_MARK = {"cache_control": {"type": "ephemeral"}}
+from moorline.wire import Message, essence, former_essences
 
 
 def digest_of(message: Message, vault: Vault) -> bytes:
     try:
-        return vault.digest(essence(bare(message)))
+        return vault.digest(essence(message))
     except (AttributeError, TypeError):
         return b""  # A malformed message is never stored, so it matches nothing.
 
 
+def chained(chain: bytes, digest: bytes, vault: Vault) -> bytes:
+    """A message's `Node.chain`, from its parent's and its own digest."""
+    return vault.digest(chain + digest)
+
+
 def former_digests(message: Message, vault: Vault) -> set[bytes]:
-    """What format 0001 may hold for a well-formed message: it hashed thinking and cache marks."""
-    if all(map(is_text, parts := parts_of(message))):
-        return set()
-    marked = message | {"content": [*parts[:-1], parts[-1] | _USUAL_MARK]}
-    return {vault.digest(essence(each)) for each in (message, marked)}
+    """What format 0001 may hold for a well-formed message."""
+    return set(map(vault.digest, former_essences(message)))
 
 
 def is_rewritten(node: Node, vault: Vault) -> bool:

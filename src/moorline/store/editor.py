@@ -9,14 +9,14 @@ from typing import Any
 from moorline.errors import ConflictError, InvalidInputError, StoreError
 from moorline.graph.analysis import Analyser
 from moorline.graph.graph import Graph
-from moorline.graph.messages import SYSTEM_ROLES
 from moorline.graph.node import LINKS, Edge, Node, Relation, Shift
 from moorline.graph.times import now
 from moorline.store import erasures, jobs, receipts, withheld
 from moorline.store.catalog import Catalog, SessionInfo
-from moorline.store.digests import digest_of, is_altered
+from moorline.store.digests import chained, digest_of, is_altered
 from moorline.store.records import Records
 from moorline.store.schema import outcomes, revisions, vectors
+from moorline.wire import SYSTEM_ROLES, said, unspoken
 
 
 class Editor:
@@ -79,7 +79,7 @@ class Editor:
     ) -> Node:
         """Add a memory, dated like its latest source."""
         at = at or max((source.at for source in sources), default=now())
-        node = self.add(Node(kind="memory", message={"content": text}, at=at, metadata=metadata))
+        node = self.add(Node(kind="memory", message=unspoken(text), at=at, metadata=metadata))
         for source in sources:
             self.link(node.id, source.id, "derived_from")
         for older in supersedes:
@@ -158,7 +158,9 @@ class Editor:
             raise InvalidInputError(f"a message's parent must be a message, not a {parent.kind}")
         vault, chain = self.records.vault, parent.chain if parent else b""
         digest = node.digest or digest_of(node.message, vault)
-        chain = node.chain or (chain if node.role in SYSTEM_ROLES else vault.digest(chain + digest))
+        chain = node.chain or (
+            chain if node.role in SYSTEM_ROLES else chained(chain, digest, vault)
+        )
         fields: dict[str, Any] = {"digest": digest, "chain": chain}
         fields["firsthand"] = node.firsthand or bool(node.cut)
         wish = self.info.next_topic
@@ -223,7 +225,7 @@ def _tombstone(node: Node) -> Node:
     kept = ("id", "kind", "at", "parent", "position", "shift", "seq", "created", "digest", "chain")
     return Node(
         **{name: getattr(node, name) for name in kept},
-        message={"role": node.role} if node.kind == "message" else {},
+        message=said(node.role) if node.kind == "message" else {},
         firsthand=node.firsthand,
         deleted=True,
         version=node.version + 1,

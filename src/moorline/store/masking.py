@@ -9,11 +9,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, cast
 
+from moorline.text.placeholders import PLACEHOLDER
 from moorline.text.redaction import Kind, Span, find_sensitive, merged
 from moorline.text.sensitive.values import LABEL_WORDS
 from moorline.text.spelling import Respelled
 
-PLACEHOLDER = re.compile(r"\[\w{2,5}:[a-s]{16}\]")
 _BARE_PLACEHOLDER = re.compile(rf'"(?:[^"\\]|\\.)*+"?|({PLACEHOLDER.pattern})', re.DOTALL)
 
 _FRAGMENT = 7

@@ -11,7 +11,6 @@ from moorline.embed.caching import CachingEmbedder
 from moorline.errors import InvalidInputError, StoreError
 from moorline.graph.analysis import Analyser
 from moorline.graph.graph import Graph, Path
-from moorline.graph.messages import SYSTEM_ROLES
 from moorline.graph.node import ROOT, Node
 from moorline.recall import Entry, Index
 from moorline.store import jobs
@@ -21,6 +20,7 @@ from moorline.store.editor import Editor
 from moorline.store.masking import Secrets
 from moorline.store.records import Records
 from moorline.store.store import Store
+from moorline.wire import SYSTEM_ROLES
 
 log = logging.getLogger("moorline")
 

@@ -7,19 +7,16 @@ placeholders, which can always be read, and whole under a key that is not in the
 import hmac
 import json
 import os
-from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moorline.errors import StoreError
-from moorline.store.masking import PLACEHOLDER as PLACEHOLDER
 from moorline.store.masking import Secrets, masked
 from moorline.text.redaction import Kind
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-LONGEST_PLACEHOLDER = 24
 _NONCE_BYTES = 12
 
 
@@ -137,14 +134,3 @@ def _decode(data: bytes) -> dict[str, Any]:
     # `json.loads` would take twice as long, looking for other encodings and for whitespace.
     value: dict[str, Any] = _decoder.raw_decode(data.decode(errors="surrogatepass"))[0]
     return value
-
-
-def restored(value: Any, found: Mapping[str, str]) -> Any:
-    """JSON data with the values that `mask` found put back."""
-    if not found:
-        return value
-    if isinstance(value, str):
-        return PLACEHOLDER.sub(lambda match: found.get(match[0], match[0]), value)
-    if isinstance(value, dict):
-        return {key: restored(item, found) for key, item in value.items()}
-    return [restored(item, found) for item in value] if isinstance(value, list) else value

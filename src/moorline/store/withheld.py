@@ -5,7 +5,6 @@ deleted session. No row holds any text or name, and only deleting the owner remo
 """
 
 import hashlib
-import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
@@ -22,13 +21,13 @@ from sqlalchemy import (
     update,
 )
 
-from moorline.graph.messages import SYSTEM_ROLES, Message, arguments_of, bare, spoken_text
 from moorline.graph.node import Node
 from moorline.store.database import Database
 from moorline.store.digests import is_rewritten
 from moorline.store.schema import nodes, sessions, withheld
 from moorline.store.vault import Vault
 from moorline.text.ends import End, Ends
+from moorline.wire import SYSTEM_ROLES, wordings_of
 
 Reason: TypeAlias = Literal["deleted", "changed", "session deleted", "copied"]
 """`copied` is for a message that was withheld when it arrived, because of another session."""
@@ -57,7 +56,7 @@ class Withheld:
 
 def rows_of(node: Node, follows: bytes, reason: Reason, vault: Vault) -> list[dict[str, Any]]:
     """One for each text that a client may paste: what was said, and each call's arguments."""
-    texts = [] if node.deleted or is_rewritten(node, vault) else _texts(node.message)
+    texts = [] if node.deleted or is_rewritten(node, vault) else wordings_of(node.message)
     found = [ends for text in texts if (ends := Ends.of(text, vault.digest)).openings]
     row: dict[str, Any] = {"seq": node.seq, "reason": reason, "firsthand": node.firsthand}
     row |= {"digest": node.digest, "follows": follows}
@@ -66,11 +65,6 @@ def rows_of(node: Node, follows: bytes, reason: Reason, vault: Vault) -> list[di
         row | {"part": part, "opening": opening, "closing": closing, "ends": ends}
         for part, (opening, closing, ends) in enumerate(marks or [(None, None, None)])
     ]
-
-
-def _texts(message: Message) -> list[str]:
-    arguments = (json.dumps(each, ensure_ascii=False) for each in arguments_of(message))
-    return [spoken_text(bare(message)), *arguments]
 
 
 def rows_of_session(found: Iterable[Node], vault: Vault) -> list[dict[str, Any]]:

@@ -12,9 +12,7 @@ from moorline.assemble.context import Context
 from moorline.assemble.receipt import receipt_of
 from moorline.assemble.trace import TraceItem
 from moorline.errors import InvalidInputError, NotFoundError
-from moorline.graph.messages import SYSTEM_ROLES, calls_of, is_empty
 from moorline.graph.node import Node
-from moorline.llm import Completion
 from moorline.memory.topics import mark_shift
 from moorline.runtime import Runtime
 from moorline.sources.project import Project
@@ -23,8 +21,8 @@ from moorline.store.arguments import link_list, message_node
 from moorline.store.editor import Editor
 from moorline.store.placing import ask_at
 from moorline.store.replica import Replica
-from moorline.store.vault import restored
 from moorline.text.hazards import find_hazards
+from moorline.text.placeholders import restored
 from moorline.turn.prompting import (
     Options,
     Target,
@@ -35,6 +33,7 @@ from moorline.turn.prompting import (
     with_topic,
 )
 from moorline.turn.queueing import take_turn, waiter
+from moorline.wire import SYSTEM_ROLES, Completion, calls_of, is_empty
 
 _CITATION = re.compile(r"[\[【](\d{1,3}(?:\s*[,，]\s*\d{1,3})*)[\]】]")
 _QUOTING = (*SYSTEM_ROLES, "user")
@@ -61,7 +60,7 @@ class Reply:
 
     @property
     def tool_calls(self) -> list[dict[str, Any]]:
-        return calls_of(self.node.message)
+        return [call.payload for call in calls_of(self.node.message)]
 
     @property
     def usage(self) -> dict[str, Any] | None:
@@ -224,9 +223,4 @@ class Turn:
 
 def _all_text(reply: Node) -> str:
     """A reply's text, and the values that it passes to tools."""
-    arguments = (
-        str(function.get("arguments"))
-        for call in calls_of(reply.message)
-        if isinstance(function := call.get("function"), dict)
-    )
-    return "\n".join([reply.content, *arguments])
+    return "\n".join([reply.content, *(call.arguments for call in calls_of(reply.message))])

@@ -14,7 +14,6 @@ from moorline.assemble.policy import Policy
 from moorline.assemble.request import Request
 from moorline.errors import InvalidInputError
 from moorline.graph.confines import Confines, confined
-from moorline.graph.messages import SYSTEM_ROLES, Message, checked, plain
 from moorline.graph.node import Node, Shift
 from moorline.graph.topics import topic_of
 from moorline.graph.visibility import View, view_from
@@ -27,6 +26,7 @@ from moorline.store.arguments import Links, link_list, listed, material_node, to
 from moorline.store.catalog import SessionInfo
 from moorline.store.replica import Replica
 from moorline.turn.snapshot import FollowUp, Snapshot
+from moorline.wire import SYSTEM_ROLES, Message, checked, plain
 
 NEW_TOPIC = "new"
 _PROMPTS_KEPT, _REWRITES_KEPT = 8, 64

@@ -1,32 +1,13 @@
 """A reply as it arrives."""
 
 import threading
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from contextlib import closing
 from typing import Self
 
 from moorline.llm import Stream
-from moorline.store.vault import LONGEST_PLACEHOLDER, restored
+from moorline.text.placeholders import Restorer
 from moorline.turn.exchange import Reply, Turn
-
-
-class Restorer:
-    """Puts sensitive values back into streamed text, in which a placeholder may be split."""
-
-    def __init__(self, placeholders: Mapping[str, str]) -> None:
-        self._placeholders = placeholders
-        self._held = ""
-
-    def feed(self, text: str) -> str:
-        text = str(restored(self._held + text, self._placeholders))
-        opening = text.rfind("[", max(len(text) - LONGEST_PLACEHOLDER, 0))
-        unfinished = opening >= 0 and any(p.startswith(text[opening:]) for p in self._placeholders)
-        self._held = text[opening:] if unfinished else ""
-        return text.removesuffix(self._held)
-
-    def flush(self) -> str:
-        held, self._held = self._held, ""
-        return held
 
 
 class ReplyStream:

@@ -5,7 +5,7 @@ import httpx2
 import openai
 import pytest
 
-from moorline.llm import Accumulator
+from moorline.wire import Accumulator
 from tests.histories.client import user
 from tests.prompts import small_talk
 from tests.server.proxy.calls import chunks, eventually, post, stored

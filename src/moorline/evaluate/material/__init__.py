@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from pydantic import BaseModel
 
-from moorline.graph.messages import Message
+from moorline.wire import Message
 
 LANGUAGES = ("en", "zh")
 

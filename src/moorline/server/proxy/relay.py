@@ -14,12 +14,10 @@ from starlette.types import Receive, Scope, Send
 
 from moorline.errors import MoorlineError
 from moorline.histories import Exchange
-from moorline.llm import Completion, completions
-from moorline.llm.chunks import Json
 from moorline.server.failures import explain, failure
-from moorline.server.proxy.events import EventFilter, event, lines_of
 from moorline.server.proxy.headers import for_client
-from moorline.store.vault import restored
+from moorline.text.placeholders import restored
+from moorline.wire import Completion, EventFilter, Json, completions, event, lines_of
 
 
 @dataclass

@@ -21,11 +21,11 @@ from moorline.llm.client import CONNECT_TIMEOUT
 from moorline.server.access import Caller, ProxyCaller, api_caller
 from moorline.server.proxy.headers import chat_from, for_upstream, report
 from moorline.server.proxy.relay import Call, Relay, client_leaves
-from moorline.server.proxy.repeats import repeated
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
 from moorline.turn import queueing
+from moorline.wire import Completion, replayed
 
 # The client's own patience decides: when it leaves, the call is cancelled.
 _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
@@ -98,7 +98,22 @@ def _answer(state: State, caller: Caller, request: Request, content: bytes) -> R
     state.metrics.turn(time.perf_counter() - began, exchange.tokens_before, exchange.tokens_after)
     if exchange.repeats:
         exchange.finish(())
-        return repeated(exchange.repeats, bool(body.get("stream")), report(exchange))
+        first, streamed = exchange.repeats[0], bool(body.get("stream"))
+        replies = [
+            Completion(
+                n.message,
+                n.metadata.get("usage"),
+                n.metadata.get("model"),
+                n.metadata["finish_reason"],
+            )
+            for n in exchange.repeats
+        ]
+        return Response(
+            replayed(replies, first.id, first.created, streamed),
+            200,
+            report(exchange),
+            "text/event-stream" if streamed else "application/json",
+        )
     try:
         if queueing.waiter().gone.done():
             raise ClientDisconnect

@@ -22,6 +22,7 @@ from moorline.server.rest.routing import (
 )
 from moorline.server.state import Shared
 from moorline.store import tokens
+from moorline.wire import said
 
 router = new_router("settings")
 
@@ -116,7 +117,7 @@ def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
                 names = list(map(str, model.models()))
             if model.name:
                 # Providers disagree on how a reply's length is limited, so it is cut off instead.
-                with model.stream([{"role": "user", "content": "Say OK."}]) as stream:
+                with model.stream([said("user", "Say OK.")]) as stream:
                     next(stream, None)
     except (InvalidInputError, ModelError) as error:
         return {"ok": False, "message": str(error), "models": names}

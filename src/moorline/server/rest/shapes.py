@@ -7,12 +7,12 @@ from typing import Any, NotRequired, cast
 from typing_extensions import TypedDict
 
 from moorline.graph import node as graph
-from moorline.graph.messages import calls_of
 from moorline.graph.node import LINKS, Kind, Link, Shift, State
 from moorline.runtime import Runtime
 from moorline.session import Session as Chat
 from moorline.store.catalog import NextTopic, SessionInfo
 from moorline.turn.prompting import is_archived
+from moorline.wire import calls_of
 
 _PREVIEW_CHARACTERS = 200
 
@@ -130,9 +130,4 @@ def links_among(edges: Iterable[graph.Edge]) -> list[Edge]:
 
 
 def _calls(node: graph.Node) -> str:
-    functions = (call.get("function") for call in calls_of(node.message))
-    return " ".join(
-        f"{function.get('name')}({function.get('arguments') or ''})"
-        for function in functions
-        if isinstance(function, dict)
-    )
+    return " ".join(f"{call.name}({call.arguments})" for call in calls_of(node.message))

@@ -3,20 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-Json = dict[str, Any]
+from moorline.wire.chat.reading import blocks_of
+from moorline.wire.parts import Completion, Json
 
 # Strings under these keys are labels that some servers repeat in every chunk. Others are pieces.
 _LABELS = frozenset({"role", "id", "type", "format", "thought_signature", "channel"})
-
-
-@dataclass(frozen=True)
-class Completion:
-    """One reply. `finish_reason` is None when it was cut off, or is still arriving."""
-
-    message: Json
-    usage: Json | None = None
-    model: str | None = None
-    finish_reason: str | None = None
 
 
 def completions(body: Json) -> list[Completion]:
@@ -33,9 +24,15 @@ def completions(body: Json) -> list[Completion]:
     ]
 
 
-def text_of(content: Any) -> str:
-    """The visible text of a reply's content, which is a string, null or a list of parts."""
-    if isinstance(content, str):
+def prompt_tokens(completion: Completion) -> int:
+    """The prompt's size by the model's own count, or 0 if it gave none."""
+    reported = (completion.usage or {}).get("prompt_tokens")
+    return reported if isinstance(reported, int) else 0
+
+
+def visible_text(reply: Json) -> str:
+    """The text of a reply or of a delta, as it reads when streamed."""
+    if isinstance(content := reply.get("content"), str):
         return content
     return "".join(part.get("text") or "" for part in _dicts(content) if part.get("type") == "text")
 
@@ -59,7 +56,7 @@ class Accumulator:
             if isinstance(delta := choice.get("delta"), dict):
                 state.add(delta)
                 if _index(choice) == 0:
-                    text += text_of(delta.get("content"))
+                    text += visible_text(delta)
         self._usage = chunk.get("usage") or self._usage
         return text
 
@@ -116,8 +113,8 @@ def _merge(into: Json, delta: Json) -> None:
             # Mistral switches between parts and plain strings within one reply.
             if type(held) is not list:
                 into[key] = []
-                _merge_blocks(into[key], _as_parts(_settled(held)))
-            _merge_blocks(into[key], _as_parts(value))
+                _merge_blocks(into[key], blocks_of(_settled(held)))
+            _merge_blocks(into[key], blocks_of(value))
         elif isinstance(value, str) and key not in _LABELS:
             if not isinstance(held, _Pieces):
                 into[key] = _Pieces([value])
@@ -149,12 +146,6 @@ def _merge_blocks(blocks: list[Any], deltas: list[Any]) -> None:
         if not continues:
             blocks.append({})
         _merge(blocks[-1], delta)
-
-
-def _as_parts(content: Any) -> list[Any]:
-    if isinstance(content, list):
-        return content
-    return [{"type": "text", "text": content}] if content else []
 
 
 def _settled(value: Any) -> Any:

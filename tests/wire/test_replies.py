@@ -1,6 +1,6 @@
 import pytest
 
-from moorline.llm import Accumulator, completions
+from moorline.wire import Accumulator, completions
 from tests.upstream import call
 
 

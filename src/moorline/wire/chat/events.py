@@ -2,15 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from moorline.llm import Accumulator, Completion
-from moorline.llm.chunks import Json
-from moorline.store.vault import restored
-from moorline.turn.streaming import Restorer
+from moorline.text.placeholders import Restorer, restored
+from moorline.wire.chat.replies import Accumulator
+from moorline.wire.parts import Completion, Json
 
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 
@@ -30,6 +29,26 @@ async def lines_of(chunks: AsyncIterator[bytes]) -> AsyncGenerator[list[bytes], 
 
 def event(data: Json) -> bytes:
     return b"data: %s\n\n" % json.dumps(data).encode()
+
+
+def replayed(replies: Sequence[Completion], name: str, created: float, streamed: bool) -> bytes:
+    """A response that gives stored replies again, as a body or as a stream of one chunk."""
+    choices = []
+    for index, reply in enumerate(replies):
+        message = reply.message
+        if streamed and (calls := message.get("tool_calls")):
+            message = message | {"tool_calls": [c | {"index": n} for n, c in enumerate(calls)]}
+        choice = {"index": index, "finish_reason": reply.finish_reason}
+        choices.append(choice | {"delta" if streamed else "message": message})
+    body = {
+        "id": f"chatcmpl-{name}",
+        "object": "chat.completion.chunk" if streamed else "chat.completion",
+        "created": int(created),
+        "model": replies[0].model or "",
+        "usage": replies[0].usage,
+        "choices": choices,
+    }
+    return event(body) + b"data: [DONE]\n\n" if streamed else json.dumps(body).encode()
 
 
 class EventFilter:

@@ -5,10 +5,11 @@ import binascii
 import json
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from moorline.text.tokens import Tokenizer
+from moorline.wire.chat.reading import MEDIA_BLOCKS
 
 MESSAGE_OVERHEAD = 4
 """Three tokens of framing and one for the role, as in OpenAI's chat format."""
@@ -35,6 +36,16 @@ def message_tokens(message: Mapping[str, Any], count: Tokenizer, text: int | Non
     return total
 
 
+def framing_tokens(message: Mapping[str, Any], count: Tokenizer) -> int:
+    """What a message takes with nothing in it. Messages that are merged share a name."""
+    return message_tokens({"name": message.get("name")}, count)
+
+
+def request_tokens(messages: Iterable[Mapping[str, Any]], tools: object, count: Tokenizer) -> int:
+    sizes = (message_tokens(message, count) for message in messages)
+    return sum(sizes) + (data_tokens(tools, count) if tools else 0) + REPLY_OVERHEAD
+
+
 def data_tokens(value: object, count: Tokenizer) -> int:
     if isinstance(value, str):
         return count(value)
@@ -47,7 +58,7 @@ def _part_tokens(part: Mapping[str, Any], count: Tokenizer) -> int:
     if part.get("type") == "image_url":
         image = part.get("image_url")
         return _image_tokens(image if isinstance(image, dict) else {"url": image})
-    if part.get("type") in ("input_audio", "file"):
+    if part.get("type") in MEDIA_BLOCKS:
         # No provider publishes a portable formula, so this only keeps them from being free.
         return max(_LEAST_MEDIA_TOKENS, len(str(part)) // _BASE64_PER_MEDIA_TOKEN)
     return data_tokens(part, count)

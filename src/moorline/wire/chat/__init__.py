@@ -1,0 +1,1 @@
+"""The codec for OpenAI's Chat Completions, and the servers that imitate it."""

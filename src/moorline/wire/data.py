@@ -1,0 +1,27 @@
+"""JSON data from outside, copied and checked against the limits."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from moorline import limits
+from moorline.errors import InvalidInputError, LimitError
+
+
+def plain(value: object, depth: int = 0) -> Any:
+    """A deep copy of JSON data, refusing anything else."""
+    if isinstance(value, str):
+        if len(value) > limits.TEXT_CHARACTERS:
+            raise LimitError(
+                f"a text of {len(value):,} characters is past the limit of "
+                f"{limits.TEXT_CHARACTERS:,}"
+            )
+        return value
+    if value is None or isinstance(value, int | float):
+        return value
+    if depth >= limits.NESTING:
+        raise LimitError(f"data is nested more than {limits.NESTING} levels deep")
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    raise InvalidInputError(f"a {type(value).__name__} cannot be stored; use JSON data")
