@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.tables import figure, print_table
-from moorline import Completion, Engine
-from moorline.histories import Chat, prepare
+from moorline import Completion, Engine, Request
 from tests.upstream import call
 
 SIZES = (100, 1_000, 10_000)
@@ -26,35 +25,33 @@ EXAMPLE = [
     {"role": "assistant", "content": "Ten a month."},
 ]
 
-Request = tuple[Chat, dict[str, Any]]
+Step = tuple[Request, dict[str, Any]]
 
 
-def tool_loop(steps: int) -> Iterator[Request]:
+def tool_loop(steps: int) -> Iterator[Step]:
     messages = [SYSTEM, {"role": "user", "content": "Read it all"}]
     for step in range(steps):
         calling = {"role": "assistant", "tool_calls": [call("read", {"page": step}, f"c{step}")]}
         # Only the last steps are sent one by one, or the longest run would take many minutes.
         if step >= steps - 2 * TIMED:
-            yield Chat(messages=messages.copy(), tools=TOOLS, model="mock"), calling
+            yield Request(messages=messages.copy(), tools=TOOLS, model="mock"), calling
         result = f"Page {step}. " + "word " * 40
         messages += [calling, {"role": "tool", "tool_call_id": f"c{step}", "content": result}]
 
 
-def new_chats(chats: int) -> Iterator[Request]:
+def new_chats(chats: int) -> Iterator[Step]:
     for number in range(chats):
         messages = [SYSTEM, *EXAMPLE, {"role": "user", "content": f"And plan {number}?"}]
-        yield Chat(messages=messages, tools=TOOLS), {"role": "assistant", "content": "Twenty."}
+        yield Request(messages=messages, tools=TOOLS), {"role": "assistant", "content": "Twenty."}
 
 
-def measure(requests: Iterator[Request], stored: str) -> list[str]:
+def measure(requests: Iterator[Step], stored: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         db, seconds = Path(folder, "growth.db"), []
         with Engine(db, embedder="none", background=False) as engine:
             for chat, reply in requests:
                 began = time.process_time()
-                prepare(engine.runtime, chat, None).finish(
-                    [Completion(reply, finish_reason="stop")]
-                )
+                engine.begin(chat).finish(Completion(reply, finish_reason="stop"))
                 seconds.append(time.process_time() - began)
             sessions = len(engine.sessions())
         with closing(sqlite3.connect(db)) as connection:

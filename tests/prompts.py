@@ -13,8 +13,9 @@ _SUBJECTS = (
 
 
 def text(prompt):
-    messages = getattr(prompt, "messages", prompt)
-    return "\n".join(map(text_of, messages))
+    """Of an exchange, a context or a list of messages."""
+    prompt = getattr(prompt, "outgoing", prompt)
+    return "\n".join(map(text_of, getattr(prompt, "messages", prompt)))
 
 
 def sent(context, layer=None):

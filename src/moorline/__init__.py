@@ -25,15 +25,25 @@ if TYPE_CHECKING:
     from moorline.graph.node import ROOT, Edge, Node
     from moorline.knowledge import KnowledgeBase
     from moorline.llm import Model
-    from moorline.runtime import Snippet
     from moorline.session import Session
-    from moorline.turn.exchange import Reply
+    from moorline.turn.exchange import Exchange
+    from moorline.turn.reply import Reply
+    from moorline.turn.request import Grant, Request, Snippet
     from moorline.wire import Completion
 
 # Imported on first use, so that `import moorline` and `moorline --help` stay quick.
 _HOMES = (
     *("wire", "graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
-    *("assemble.context", "runtime", "turn.exchange", "knowledge", "session", "engine", "aio"),
+    *(
+        "assemble.context",
+        "turn.request",
+        "turn.reply",
+        "turn.exchange",
+        "knowledge",
+        "session",
+        "engine",
+        "aio",
+    ),
 )
 
 __all__ = [
@@ -46,6 +56,8 @@ __all__ = [
     "Drift",
     "Edge",
     "Engine",
+    "Exchange",
+    "Grant",
     "InvalidInputError",
     "KnowledgeBase",
     "LimitError",
@@ -57,6 +69,7 @@ __all__ = [
     "NotFoundError",
     "Policy",
     "Reply",
+    "Request",
     "Session",
     "Share",
     "Snippet",

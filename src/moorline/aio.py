@@ -16,15 +16,16 @@ from moorline.graph.node import Node
 from moorline.knowledge import KnowledgeBase
 from moorline.memory.book import MemoryBook
 from moorline.session import Session
-from moorline.turn.exchange import Reply, Turn
+from moorline.turn.exchange import Exchange
 from moorline.turn.queueing import Waiter, awaiting
+from moorline.turn.reply import Reply
 from moorline.turn.streaming import ReplyStream
 from moorline.wire import Completion
 
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 _Sync = TypeVar("_Sync")
-_Open = TypeVar("_Open", bound=Turn | ReplyStream)
+_Open = TypeVar("_Open", bound=Exchange | ReplyStream)
 _BaseSession = TypeVar("_BaseSession", bound=BaseSession)
 
 # Threads mostly wait for a model, so there are many more than asyncio's own pool has.
@@ -65,7 +66,7 @@ def _awaited_property(name: str) -> property:
     return property(lambda self: self._run(partial(getattr, self.sync, name)))
 
 
-class _AsyncTurn(_Facade[Future[_Open]]):
+class _Begun(_Facade[Future[_Open]]):
     """Begins at once on a thread, where it may have to queue. Being cancelled closes it."""
 
     def __init__(self, begin: Callable[[], _Open], threads: Executor) -> None:
@@ -112,12 +113,12 @@ class _AsyncTurn(_Facade[Future[_Open]]):
         )
 
 
-class AsyncTurn(_AsyncTurn[Turn]):
+class AsyncExchange(_Begun[Exchange]):
     async def finish(self, completion: Completion) -> Reply | None:
-        return await self._step(lambda turn: turn.finish(completion))
+        return await self._step(lambda exchange: exchange.finish(completion))
 
 
-class AsyncReplyStream(_AsyncTurn[ReplyStream]):
+class AsyncReplyStream(_Begun[ReplyStream]):
     """`async for` gives the text. Leaving `async with`, or being cancelled, stops the answer."""
 
     @property
@@ -201,9 +202,9 @@ class AsyncSession(_AsyncBaseSession[Session]):
         """Takes the arguments of `Session.stream`."""
         return AsyncReplyStream(partial(self.sync.stream, *args, **kwargs), self._threads)
 
-    def begin(self, *args: Any, **kwargs: Any) -> AsyncTurn:
+    def begin(self, *args: Any, **kwargs: Any) -> AsyncExchange:
         """Takes the arguments of `Session.begin`. Use it with `async with`."""
-        return AsyncTurn(partial(self.sync.begin, *args, **kwargs), self._threads)
+        return AsyncExchange(partial(self.sync.begin, *args, **kwargs), self._threads)
 
 
 class AsyncEngine(_Facade[Engine]):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
 from moorline.graph.node import Edge, Node, State
-from moorline.runtime import Runtime
 from moorline.sources.finding import Match, search
 from moorline.store.arguments import node_fields, relation_of, with_headings
 from moorline.store.catalog import SessionInfo
 from moorline.store.filing import Existing, File, check_existing, store_file
-from moorline.store.placing import wire
+from moorline.store.placing import add_links
 from moorline.store.replica import Replica
+from moorline.turn.runtime import Runtime
 from moorline.wire import checked, plain, unspoken, with_role, with_text
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ class BaseSession:
     def link(self, source: str, target: str, relation: str = "references") -> None:
         """Reads as a sentence: `source` depends on, references or is related to `target`."""
         with self.replica.edit() as editor:
-            wire(editor, editor.graph[source], [(target, relation_of(relation))])
+            add_links(editor, editor.graph[source], [(target, relation_of(relation))])
 
     def unlink(self, source: str, target: str, relation: str = "references") -> None:
         with self.replica.edit() as editor:
@@ -164,7 +164,9 @@ class BaseSession:
             editor.revise(node.id, message=message, metadata=metadata, **text)
             for edge in edges:
                 if not (graph[edge.source].deleted or graph[edge.target].deleted):
-                    wire(editor, graph[edge.source], [(edge.target, relation_of(edge.relation))])
+                    add_links(
+                        editor, graph[edge.source], [(edge.target, relation_of(edge.relation))]
+                    )
             return editor.mark(node.id, **marks)
 
     def revert(self, node_id: str, *, version: int | None = None) -> Node:

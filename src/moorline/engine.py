@@ -13,7 +13,6 @@ from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
 from moorline.knowledge import KnowledgeBase
 from moorline.llm import Model
-from moorline.runtime import EmbedderSource, Retriever, Runtime
 from moorline.session import Session
 from moorline.settings import LOCAL_OWNER, Settings
 from moorline.sources.knowledge import note_deleted_knowledge
@@ -21,6 +20,9 @@ from moorline.store import reviews
 from moorline.store.arguments import session_fields
 from moorline.store.catalog import SessionInfo
 from moorline.text.tokens import Tokenizer, o200k
+from moorline.turn.exchange import Exchange
+from moorline.turn.request import Request
+from moorline.turn.runtime import EmbedderSource, Retriever, Runtime
 
 
 class Engine:
@@ -121,6 +123,15 @@ class Engine:
         """One of an owner's sessions or knowledge bases, by its id."""
         info = self.runtime.store.catalog(owner).get(session_id)
         return (Session if info.kind == "chat" else KnowledgeBase)(self.runtime, info)
+
+    def begin(self, request: Request) -> Exchange:
+        """Store a client's request and assemble its prompt, as the proxy does.
+
+        If assembly fails, a client that keeps its own history gets that instead. Raises
+        `NotFoundError` for an unknown knowledge base, and `StoreError` where going on would send
+        deleted text or lose a turn.
+        """
+        return Exchange(self.runtime, request)
 
     def delete(self, session: BaseSession) -> None:
         """Erase a session or a knowledge base, from the store's files too."""

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -20,28 +21,21 @@ from moorline.sources.knowledge import is_any_missing
 from moorline.store import reviews
 from moorline.store.arguments import (
     Links,
-    Said,
     link_list,
     listed,
     material_node,
     message_node,
-    question_node,
     session_fields,
 )
 from moorline.store.catalog import NextTopic
-from moorline.store.placing import append, wire
-from moorline.turn.exchange import Reply, Turn
-from moorline.turn.past import past_prompt
-from moorline.turn.prompting import (
-    Options,
-    Target,
-    is_archived,
-    preview,
-    request_from,
-    snapshot_of,
-)
+from moorline.store.placing import add_links, append
+from moorline.turn.exchange import Exchange, judge_drift, preview
+from moorline.turn.options import Options, Said, request_from
 from moorline.turn.queueing import edit_in_turn, waiter
+from moorline.turn.receipts import past_prompt
+from moorline.turn.reply import Reply
 from moorline.turn.streaming import ReplyStream
+from moorline.wire import Body
 
 if TYPE_CHECKING:
     from moorline.memory.book import MemoryBook
@@ -72,7 +66,11 @@ class Session(BaseSession):
         """Store a message, or with the role "note", "code", "doc" or "decision", material.
 
         A message follows `parent`, by default the newest message. Material with a `parent` is
-        attached to that branch. Other keywords, such as `name`, become fields of the message.
+        attached to that branch. `at` is when it was said, and `links` are nodes to wire it to.
+        Other keywords, such as `name`, become fields of the message.
+
+        Returns the stored node. Raises `InvalidInputError` if it cannot be stored as given, and
+        `NotFoundError` for an unknown parent or link.
         """
         fields: dict[str, Any] = {"title": title, "tags": tags, "source": source}
         fields |= {"metadata": metadata, "position": position, "state": state}
@@ -87,7 +85,7 @@ class Session(BaseSession):
         node = analyse(material_node(kind, content, at, **fields))
         with self.replica.edit() as editor:
             node = editor.add(node)
-            wire(
+            add_links(
                 editor, node, [(parent, "related"), *wires] if parent and parent != ROOT else wires
             )
             return node
@@ -95,7 +93,11 @@ class Session(BaseSession):
     def extend(
         self, messages: Iterable[Mapping[str, Any]], *, parent: str | None = None
     ) -> list[Node]:
-        """Store OpenAI-style messages, each with an optional `at`: all of them, or none."""
+        """Store OpenAI-style messages, each with an optional `at`: all of them, or none.
+
+        They follow `parent`, by default the newest message. Returns their nodes. Raises
+        `InvalidInputError`, which gives the number of the first message that is at fault.
+        """
         nodes = []
         for number, message in enumerate(listed("messages", messages)):
             try:
@@ -105,24 +107,24 @@ class Session(BaseSession):
         return self._append(nodes, parent, [])
 
     def context(self, message: Said | None = None, **options: Unpack[Options]) -> Context:
-        """The prompt for a new message, or with none, for going on from the newest.
+        """Return the prompt that `ask` would send. Nothing is stored, and no answer is asked for.
 
-        Nothing is stored, and the answering model is not called.
+        `message` is the user's text, content parts or whole message. With none, the prompt goes on
+        from the newest message, as in a tool loop. `Options` describes the keywords.
+
+        Raises `WindowError` if what cannot be left out exceeds the model's window, and
+        `NotFoundError` for an unknown node or knowledge base.
         """
-        runtime = self._runtime
-        model, window = runtime.model, runtime.preview_window()
-        target = Target(model.name if model else "", window.tokens if window else None)
-        with runtime.worker.giving_way():
-            request = request_from(runtime, self._opened.owner, options, target)
-            return preview(runtime, self.replica, self._question(message), options, request)
+        runtime, request = self._runtime, request_from(self._opened, message, options)
+        model = runtime.model.name if runtime.model else ""
+        return preview(runtime, replace(request, model=model, window=runtime.preview_window()))
 
     def drift(self, message: Said, *, focus: str | None = None) -> Drift:
-        """Whether a message would stay on the topic, open a new one, or go back to an earlier."""
-        runtime, options = self._runtime, Options(focus=focus)
-        with runtime.worker.giving_way():
-            question = self._question(message)
-            with snapshot_of(runtime, self.replica, question, options, runtime.policy) as snapshot:
-                return snapshot.drift()
+        """Return whether `message` would stay on the topic, open a new one or resume an earlier.
+
+        It is judged as following `focus`, by default the newest message. Nothing is stored.
+        """
+        return judge_drift(self._runtime, request_from(self._opened, message, {"focus": focus}))
 
     def ask(
         self,
@@ -133,16 +135,20 @@ class Session(BaseSession):
         parent: str | None = None,
         **options: Unpack[Options],
     ) -> Reply:
-        """Store the message, assemble, call the model, and store its reply.
+        """Store `message`, send its prompt to the model, and return the stored reply.
 
-        `params`, such as `temperature`, join the request as they are.
+        `model` replaces the engine's for this call. `params`, such as `temperature`, join the
+        request as they are. `parent` is another name for `focus`. The rest is as for `context`.
+
+        Also raises `ModelError` if the call fails. The question then stays, and asking it again
+        reuses it.
         """
         gone = waiter().gone
         with stopped_by(gone):
-            model, turn, request = self._open_turn(message, model, params, parent, options)
-            with closing(turn):
-                completion = model.complete(**request)
-                if not gone.done() and (reply := turn.finish(completion)):
+            model, exchange = self._begin_with(model, message, params, parent, options)
+            with closing(exchange):
+                completion = model.complete(**exchange.outgoing.body.payload)
+                if not gone.done() and (reply := exchange.finish(completion)):
                     return reply
         raise ModelError("The model's reply was cut off before it began. Try again.")
 
@@ -155,40 +161,51 @@ class Session(BaseSession):
         parent: str | None = None,
         **options: Unpack[Options],
     ) -> ReplyStream:
-        """Like `ask`, with the reply's text as it arrives."""
-        model, turn, request = self._open_turn(message, model, params, parent, options)
-        return ReplyStream(turn, model.stream(**request))
+        """Like `ask`, but return the text as it arrives. Iterating raises any `ModelError`."""
+        model, exchange = self._begin_with(model, message, params, parent, options)
+        return ReplyStream(exchange, model.stream(**exchange.outgoing.body.payload))
 
-    def begin(
-        self, message: Said | None = None, target: Target | None = None, **options: Unpack[Options]
-    ) -> Turn:
-        """Store the message and assemble, for a caller who will call the model and `finish`."""
-        return Turn(
-            self._runtime, self.replica, self._question(message), options, target or Target()
-        )
+    def begin(self, message: Said | None = None, **options: Unpack[Options]) -> Exchange:
+        """Store `message` and assemble its prompt, for a caller who asks the model itself.
+
+        Send the result's `context.messages`, and give the answer to its `finish`. The arguments
+        and errors are those of `context`.
+        """
+        request = request_from(self._opened, message, options)
+        return Exchange(self._runtime, replace(request, window=self._runtime.set_window))
 
     def prompt(self, reply_id: str) -> Context:
-        """The prompt that a stored reply was given, less what has since been deleted."""
-        return past_prompt(self._runtime, self.replica, reply_id)
+        """Return the prompt that a stored reply was given, less what has since been deleted.
+
+        Raises `NotFoundError` if the node is unknown, or was not answered through Moorline.
+        """
+        return past_prompt(self.replica, reply_id)
 
     def path(self, focus: str | None = None) -> list[Node]:
-        """The messages from the first down to `focus`, by default the newest."""
+        """Return the messages from the first down to `focus`, by default the newest."""
         with self.replica.read() as replica:
             return [node for node in replica.path(focus) if not node.deleted]
 
     def topics(self) -> list[TopicName]:
+        """Return the id and label of each topic, on every branch."""
         with self.replica.read() as replica:
             return topic_names(replica)
 
     def name_topic(self, topic_id: str, label: str) -> TopicName:
-        """An empty label returns to the computed one."""
+        """Label a topic, and return it. An empty label brings back the computed one.
+
+        Raises `NotFoundError` if there is no such topic.
+        """
         if all(topic.id != topic_id for topic in self.topics()):
             raise NotFoundError(f"this session has no topic {topic_id!r:.42}")
         self.edit(topic_id, title=label)
         return next(topic for topic in self.topics() if topic.id == topic_id)
 
     def new_topic(self, back_to: str | None = None, *, after: str | None = None) -> None:
-        """Have the next user message open a new topic, or go back to that of a message."""
+        """Have the next user message open a new topic, or resume that of the message `back_to`.
+
+        It applies to the message that follows `after`, by default the newest.
+        """
         with self.replica.edit() as editor:
             topic = topic_of(editor.graph, back_to) if back_to else None
             if last := editor.graph[after].id if after else editor.info.head:
@@ -201,15 +218,16 @@ class Session(BaseSession):
 
     @property
     def memory(self) -> "MemoryBook":
-        """The task, facts and summary."""
+        """The task, facts and summary, to read and to correct."""
         from moorline.memory.book import MemoryBook
 
         return MemoryBook(self.replica)
 
     @property
     def status(self) -> Literal["active", "idle", "archived"]:
+        """It is idle or archived once it has been quiet for as long as the settings say."""
         info = self.info
-        if is_archived(self._runtime, info):
+        if self._runtime.is_archived(info):
             return "archived"
         return (
             "idle" if time.time() > info.active + self._runtime.settings.idle_seconds else "active"
@@ -232,7 +250,11 @@ class Session(BaseSession):
         archived: bool | None = None,
         capture: bool | None = None,
     ) -> None:
-        """Change the session itself. `capture` keeps each exact request, for debugging."""
+        """Change the session itself. What is left as None stays as it is.
+
+        `knowledge` names the knowledge bases that it reads. `capture` keeps each exact request,
+        for debugging. Raises `InvalidInputError` for a value that cannot be stored.
+        """
         fields = session_fields(title=title, project=project, knowledge=knowledge)
         awaited = is_any_missing(self._runtime.store, self._opened, fields.get("knowledge", ()))
         with self.replica.edit() as editor:
@@ -247,12 +269,15 @@ class Session(BaseSession):
                 editor.update(capture=bool(capture))
 
     def captures(self) -> list[dict[str, Any]]:
-        """The requests kept since `update(capture=True)`, oldest first, each with its trace."""
+        """Return the requests kept since `update(capture=True)` with their traces, oldest first."""
         with self._runtime.store.reading(self.id) as records:
             return reviews.load_captures(records)
 
     def rate(self, /, reply_id: str, **outcomes: float) -> None:
-        """Attach outcomes, such as `resolved=True`, which `Engine.outcomes` sums up by policy."""
+        """Attach outcomes, such as `resolved=True`, to a reply. `Engine.outcomes` averages them.
+
+        Raises `InvalidInputError` if the node is no reply, or an outcome is no finite number.
+        """
         if not all(isinstance(v, int | float) and math.isfinite(v) for v in outcomes.values()):
             raise InvalidInputError("an outcome must be true, false or a finite number")
         with self.replica.edit() as editor:
@@ -261,43 +286,32 @@ class Session(BaseSession):
             values = {name: float(value) for name, value in outcomes.items()}
             reviews.save_outcomes(editor.records, reply.seq, values)
 
-    def _question(self, message: Said | None) -> Node | None:
-        if message is None:
-            return None
-        if (node := question_node(message)).role != "user":
-            raise InvalidInputError("a new message must be the user's; `add` any other first")
-        self.replica.expect(node)
-        return self._runtime.services.analyse(node)
-
     def _append(self, nodes: list[Node], parent: str | None, links: Any) -> list[Node]:
         edit = self.replica.edit() if parent else edit_in_turn(self.replica)
         with self._runtime.worker.giving_way(), edit as editor:
             return append(editor, nodes, parent, links)
 
-    def _open_turn(
+    def _begin_with(
         self,
-        message: Said | None,
         model: Model | str | None,
+        message: Said | None,
         params: Mapping[str, Any] | None,
         parent: str | None,
         options: Options,
-    ) -> tuple[Model, Turn, dict[str, Any]]:
+    ) -> tuple[Model, Exchange]:
         runtime, params = self._runtime, dict(params or {})
         if reserved := params.keys() & {"messages", "stream"}:
             raise InvalidInputError(f"`params` cannot set {min(reserved)!r}; Moorline does")
         model = model if isinstance(model, Model) else runtime.answering_model(model)
-        window = runtime.window_of(model)
-        reserve = params.get("max_completion_tokens") or params.get("max_tokens")
-        target = Target(model.name, window.tokens if window else None, reserve)
         options["focus"] = parent or options.get("focus")
-        options["tools"] = params.pop("tools", None) or options.get("tools")
-        turn = self.begin(message, target, **options)
-        request = params | {"messages": turn.context.messages}
-        if options["tools"]:
-            request["tools"] = options["tools"]
-        try:
-            turn.capture({"model": model.name} | request)
-        except BaseException:
-            turn.close()
-            raise
-        return model, turn, request
+        options["tools"] = params.get("tools") or options.get("tools")
+        request = request_from(self._opened, message, options)
+        body = Body({"model": model.name} | params).with_tools(request.tools)
+        request = replace(
+            request,
+            model=model.name,
+            window=runtime.window_of(model),
+            reply_limit=body.reply_limit,
+            body=body,
+        )
+        return model, Exchange(runtime, request)

@@ -9,8 +9,9 @@ from functools import partial
 
 import pytest
 
-from moorline import Policy, doctor, runtime
+from moorline import Policy, doctor
 from moorline.store import erasures
+from moorline.turn import runtime
 from tests.crashes import hashed
 from tests.prompts import small_talk
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.histories.client import assistant, user
+from tests.resent.client import assistant, user
 from tests.server.conftest import start  # noqa: F401
 from tests.server.proxy.calls import post
 

@@ -5,9 +5,9 @@ from sqlalchemy import func, select
 
 from moorline import Completion
 from moorline.store.schema import attachments, receipts, shared_texts
-from tests.histories.client import Client, assistant, user
-from tests.histories.test_planning import TOOLS, step
 from tests.prompts import sent
+from tests.resent.client import Client, assistant, user
+from tests.resent.test_planning import TOOLS, step
 
 RULES = "Answer as the heron would. " * 200
 
@@ -21,8 +21,8 @@ def through_the_proxy(engine, steps):
     agent, messages = Client(engine, tools=TOOLS), [user("Read it all")]
     for calling, result in steps:
         exchange = agent.begin(messages)
-        exchange.finish([Completion(calling, finish_reason="tool_calls")])
-        yield agent.session, exchange.turn.context
+        exchange.finish(Completion(calling, finish_reason="tool_calls"))
+        yield agent.session, exchange.context
         messages = [*messages, calling, result]
 
 

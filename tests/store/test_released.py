@@ -11,10 +11,10 @@ from moorline.formats import import_files
 from moorline.store import backups
 from moorline.store.schema import access_tokens
 from moorline.store.tokens import find_token
-from moorline.turn.sharing import Grant
+from moorline.turn.request import Grant
 from moorline.wire.chat.reading import bare
-from tests.histories.client import Client, user
 from tests.prompts import text
+from tests.resent.client import Client, user
 from tests.store import released
 
 RECORDED = released.recorded()
@@ -86,7 +86,7 @@ def test_its_tombstones_still_match(engine, name, reshaped):
 def test_its_tombstones_match_in_side_calls(engine):
     turns = RECORDED["chats"]["named"]["messages"]
     paste = f"User: {turns[4]['content']}\nUser: {turns[6]['content'][:30]}"
-    sent = Client(engine, aside=True).send([user(paste)])
+    sent = Client(engine, side_call=True).send([user(paste)])
     assert text(sent) == "User: [deleted]\nUser: [deleted]"
 
 

@@ -19,7 +19,8 @@ class Context:
     """OpenAI-style dicts, ready to send."""
     trace: Trace = field(repr=False)
     cut: Cut | None = field(default=None, repr=False)
-    judge: "Callable[[], Drift] | None" = field(default=None, repr=False, compare=False)
+    verdict: "Drift | Callable[[], Drift] | None" = field(default=None, repr=False, compare=False)
+    """What `drift` gives, or a way to work it out if the prompt did not need it."""
     placeholders: dict[str, str] = field(default_factory=dict, repr=False)
     """Where sensitive values are kept from the model: what each placeholder stands for."""
 
@@ -34,7 +35,8 @@ class Context:
 
     @cached_property
     def drift(self) -> "Drift":
-        """The verdict on the question. A prompt that did not need it works it out only now."""
+        """Whether the question stays on the topic, opens a new one or goes back to an earlier."""
         from moorline.drift import Drift
 
-        return self.judge() if self.judge else Drift("stay", 0, reason="it was not recorded")
+        verdict = self.verdict or Drift("stay", 0, reason="it was not recorded")
+        return verdict() if callable(verdict) else verdict

@@ -37,6 +37,8 @@ class WindowPlan:
     why: Phrase
     keeps_from: int
     """The turns from this start stay, whatever Recall asks for."""
+    uncut: bool = False
+    """It reaches as far back as the policy and the user's choice of topic allow."""
     covers_path: bool = False
     shifted: bool = False
     opens_topic: bool = False
@@ -79,7 +81,7 @@ def whole(frame: Frame, policy: Policy) -> WindowPlan:
     cost = window.cost(start)
     covers_path = not start and len(depths) == len(history)
     why = Reason.ALL_FITS() if covers_path else Reason.CURRENT_TOPIC()
-    return WindowPlan(window, start, Demand(cost, cost), why, start, covers_path)
+    return WindowPlan(window, start, Demand(cost, cost), why, start, True, covers_path)
 
 
 def cut(
@@ -88,11 +90,11 @@ def cut(
     everything: Window,
     drift: "Drift | None",
     budget: int,
-    nominal: int,
+    asked: int,
 ) -> WindowPlan:
     """The current topic, from a start that changes seldom.
 
-    `everything` is the window that `whole` planned, and `nominal` the budget asked for.
+    `everything` is the window that `whole` planned, and `asked` is `Budget.asked`.
     """
     share = policy.share("window")
     most = share.most(budget) if share else 0
@@ -106,7 +108,7 @@ def cut(
     if window.cost(floor, stubbed=True) > budget // 2:
         floor = window.rounds_back(1)
     start = window.fitting(min(most, budget), batched=True)
-    if holder and holder.cut and holder.cut.budget == nominal:
+    if holder and holder.cut and holder.cut.budget == asked:
         stored = window.at_depth(holder.cut.start)
         start = stored if window.cost(stored, stubbed=True) <= most else max(start, stored)
     limit = window.rounds_back(policy.window_rounds)

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 from moorline.assemble.excerpts import ends
-from moorline.assemble.pieces import Piece, Span, bare
+from moorline.assemble.pieces import Layout, Piece, Span, bare
 from moorline.assemble.quotes import label_of, text_of_piece
-from moorline.assemble.render import section_of
+from moorline.assemble.render import section_of, wording_of
 from moorline.assemble.turns import measure_turn
-from moorline.assemble.wording import Wording
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
@@ -26,10 +25,10 @@ class Draft:
     """Costs are estimates, piece by piece. The rendered prompt is counted afterwards."""
 
     def __init__(
-        self, count: Tokenizer, words: Wording, corrections: Mapping[str, Sequence[Memory]]
+        self, count: Tokenizer, fixed: Layout, corrections: Mapping[str, Sequence[Memory]]
     ) -> None:
         self.count = count
-        self.words = words
+        self.words = wording_of(fixed)
         self.pieces: list[Piece] = []
         self.refused: list[Piece] = []
         self.spent = 0
@@ -40,6 +39,8 @@ class Draft:
         self._spans: defaultdict[tuple[str, str], list[Span]] = defaultdict(list)
         self._quoted: defaultdict[str, str] = defaultdict(str)
         self._headings: set[Hashable] = set()
+        for piece in fixed.listed:
+            self._register(piece)
 
     def holds(self, node: Node, session: str = "") -> bool:
         """Whether all of the node's text is in the prompt already, under any node's name."""
@@ -80,10 +81,6 @@ class Draft:
         for each in pieces:
             self._register(each)
         return True
-
-    def put_fixed(self, piece: Piece) -> None:
-        self._measure(piece)
-        self._register(piece)
 
     def put_excerpt(self, piece: Piece, until: int) -> bool:
         """Add as much of the piece's text as fits."""

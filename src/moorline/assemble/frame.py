@@ -37,6 +37,12 @@ class Frame:
         return self.path.until(max(self.asked_at, 0))
 
     @property
+    def tokens(self) -> int:
+        """Of the whole path and the question."""
+        new = self.question.tokens if self.question and self.question.seq < 0 else 0
+        return int(self.path.sizes().sum()) + new
+
+    @property
     def chosen_topic(self) -> Shift | None:
         shift = self.question and self.question.shift
         return shift if shift and shift.chosen else None

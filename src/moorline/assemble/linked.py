@@ -1,12 +1,12 @@
 """The Linked layer: what the user wired in, and documents that a question is about as a whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from moorline.assemble.draft import SECTION_TOKENS, Draft
 from moorline.assemble.excerpts import LEAST_TOKENS
+from moorline.assemble.inputs import Found
 from moorline.assemble.pieces import Piece
-from moorline.assemble.request import Sources
 from moorline.assemble.standing import quoted_size
 from moorline.graph.graph import Graph
 from moorline.graph.material import outline, spread
@@ -38,7 +38,11 @@ def quoted(node: Node, why: Phrase, session: str = "") -> Piece:
 
 
 def put_linked(
-    draft: Draft, view: View, nodes: Sequence[Node], sources: Sources, until: int
+    draft: Draft,
+    view: View,
+    nodes: Sequence[Node],
+    found: Mapping[str, Sequence[Found]],
+    until: int,
 ) -> None:
     nodes = [node for node in nodes if not draft.holds(node)]
     later = sum(min(quoted_size(node), _KEPT_FOR_EACH_LATER_LINK) for node in nodes)
@@ -52,14 +56,15 @@ def put_linked(
         if draft.holds(node) or (node.tokens < 2 * own and draft.put(piece, own)):
             continue
         if room < LEAST_TOKENS or not (
-            _put_passages(draft, piece, sources, own) or draft.put_excerpt(piece, own)
+            _put_passages(draft, piece, found.get(node.id, ()), own)
+            or draft.put_excerpt(piece, own)
         ):
             draft.refuse(piece, Reason.NEARER_LINKS_FIRST())
 
 
-def _put_passages(draft: Draft, whole: Piece, sources: Sources, until: int) -> bool:
+def _put_passages(draft: Draft, whole: Piece, relevant: Sequence[Found], until: int) -> bool:
     node, placed = whole.node, False
-    for found in sources.search_within(node) if len(node.passages) > 1 else ():
+    for found in relevant:
         passage = node.passages[found.hit.passage]
         piece = quoted(node, Reason.RELEVANT_PASSAGES(reason=whole.why))
         piece.spans, piece.score = ((passage.start, passage.end),), found.hit.score

@@ -1,11 +1,11 @@
 """Recognises a question about a document as a whole, such as "summarise this"."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from moorline.assemble.frame import Frame
 from moorline.assemble.linked import linked_nodes
-from moorline.assemble.request import Sources
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
 from moorline.text.terms import terms
@@ -44,12 +44,17 @@ _WORTH_SUMMARISING = 80
 """The tokens from which "summarise that" may well mean the last answer."""
 
 
-def document_asked_about(frame: Frame, view: View, sources: Sources) -> tuple[Node, str] | None:
-    """The document and its session: the one named, else the nearest linked, else the newest."""
+def document_asked_about(
+    frame: Frame, view: View, shared: Iterable[tuple[Node, str]]
+) -> tuple[Node, str] | None:
+    """The document and its session: the one named, else the nearest linked, else the newest.
+
+    `shared` has the knowledge bases' documents. It is read only for such a question.
+    """
     question = frame.question.content if frame.question else ""
     if len(question) > _LONGEST_QUESTION or not _ASKS.search(question):
         return None
-    shared = sources.shared_documents()
+    shared = list(shared)
     own = [node for node in view.around.loose.values() if node.kind == "doc"]
     own += [node for node in reversed(linked_nodes(view)) if node.kind in ("doc", "code")]
     documents = [*shared, *((node, "") for node in own)]

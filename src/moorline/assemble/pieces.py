@@ -1,6 +1,6 @@
 """A prompt before it is rendered: which parts of which nodes go where."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -8,7 +8,7 @@ from moorline.assemble.policy import Layer
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
-from moorline.wire import Message
+from moorline.wire import MESSAGE_OVERHEAD, REPLY_OVERHEAD, Message
 
 if TYPE_CHECKING:
     from moorline.recall import Hit
@@ -65,6 +65,10 @@ class Layout:
             or Piece("window", node, "turns", Reason.ALL_FITS(), tokens=node.tokens)
             for node in self.whole_path
         ]
+
+    def tokens_before_turns(self, given: Mapping[str, int]) -> int:
+        """What the request takes with no turn in it, from its system prompt's and tools' sizes."""
+        return sum(given.values()) + MESSAGE_OVERHEAD * len(self.system) + REPLY_OVERHEAD
 
     @property
     def only_whole_turns(self) -> bool:

@@ -97,6 +97,11 @@ class Policy:
         unwanted = {Share(layer).layer for layer in layers}
         return replace(self, layers=tuple(s for s in self.layers if s.layer not in unwanted))
 
+    def for_agent(self) -> Self:
+        """An agent's history is its working memory, so the window may take everything."""
+        unlimited = replace(self, name="agent", evict="never", window_rounds=None)
+        return unlimited.sized("window", min=0.9, max=1)
+
     @staticmethod
     def of(source: "Policy | str | Mapping[str, Any]") -> "Policy":
         """A policy from a preset's name, a TOML file's path, or a table like that file's."""
@@ -146,8 +151,7 @@ PRESETS = {
             evict="never",
         ),
         Policy(name="retrieval", window_rounds=2).without("task", "facts", "summary"),
-        # An agent's history is its working memory, so the window may take everything.
-        Policy(name="agent", evict="never").sized("window", min=0.9, max=1),
+        Policy().for_agent(),
     )
 }
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from moorline.assemble.draft import SECTION_TOKENS, Draft
+from moorline.assemble.inputs import Found
 from moorline.assemble.linked import UNNUMBERED
 from moorline.assemble.pieces import Piece
-from moorline.assemble.request import Found
 from moorline.graph.node import Node
 from moorline.phrases.reasons import Reason
 

@@ -9,7 +9,6 @@ from moorline.assemble.excerpts import LEAST_TOKENS, fair_shares
 from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece, Place
 from moorline.assemble.policy import Demand, Layer
-from moorline.assemble.request import Sources
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
@@ -44,13 +43,6 @@ def without_left_task(view: View, frame: Frame) -> View:
         if task.sources and all(graph.depth(source) < since for source in task.sources):
             return replace(view, around=replace(around, standing=around.standing | {"task": []}))
     return view
-
-
-def visible_pins(view: View, sources: Sources) -> list[tuple[Node, str]]:
-    """Each with its session, which is empty unless it is a knowledge base."""
-    graph = view.path.graph
-    own = [(node, "") for node in graph.select(graph.pinned) if view.sees(node)]
-    return own + sources.shared_documents(pinned=True)
 
 
 def quoted_size(node: Node) -> int:

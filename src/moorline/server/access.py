@@ -12,7 +12,7 @@ from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.settings import LOCAL_OWNER
 from moorline.store.tokens import PREFIX, find_token
-from moorline.turn.sharing import Grant
+from moorline.turn.request import Grant
 
 _FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 

@@ -1,17 +1,53 @@
 """The knowledge bases that a session names."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 
+import numpy as np
+
+from moorline.assemble.inputs import Found
 from moorline.errors import NotFoundError
+from moorline.graph.graph import Seqs
+from moorline.graph.node import Node
+from moorline.recall import Hit, Query, Scope
 from moorline.store.catalog import SessionInfo
+from moorline.store.replica import Replica
 from moorline.store.replicas import Replicas
 from moorline.store.store import Store
 
 
 class UnknownKnowledgeError(NotFoundError):
     """A prompt made without the knowledge base would pass for one that found nothing in it."""
+
+
+class KnowledgeSource:
+    """A knowledge base that is held in memory. Its lock is taken after any session's."""
+
+    def __init__(self, replica: Replica) -> None:
+        self.replica, self.id = replica, replica.info.id
+        self.has_misfits = False
+
+    @contextmanager
+    def candidates(self, query: Query) -> Iterator[Scope]:
+        with self.replica.read():
+            index = self.replica.index()
+            self.has_misfits = bool(index.misfits)
+            yield Scope(index, self._unmuted())
+
+    def found(self, hit: Hit) -> Found:
+        return Found(self.replica.graph.nodes[hit.slot], hit, self.id)
+
+    def documents(self, *, pinned: bool = False) -> list[tuple[Node, str]]:
+        """Each with this base's id."""
+        with self.replica.read():
+            graph = self.replica.graph
+            seqs = graph.pinned if pinned else self._unmuted().tolist()
+            return [(node, self.id) for node in graph.select(seqs)]
+
+    def _unmuted(self) -> Seqs:
+        # A knowledge base holds only material, and what is muted or deleted has no size.
+        return np.flatnonzero(np.frombuffer(self.replica.graph.sizes, np.int64))
 
 
 def find_knowledge(store: Store, reader: SessionInfo, name: str) -> SessionInfo | None:

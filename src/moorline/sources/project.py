@@ -1,22 +1,24 @@
 """One index over the sessions of a project, so that they can recall each other's turns."""
 
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moorline.assemble.inputs import Found
 from moorline.errors import NotFoundError
 from moorline.graph.graph import Seqs
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import view_from
-from moorline.recall import Entry, Index, Scope
+from moorline.recall import Entry, Hit, Index, Query, Scope
 from moorline.store.catalog import SessionInfo
 from moorline.store.replica import Replica, attach, entry_of
+from moorline.store.replicas import Replicas
 
 _SESSIONS_AT_ONCE = 200
 
@@ -158,3 +160,38 @@ class Project:
         for slot in member.slots if member else ():
             self.nodes.pop(slot, None)
             self.index.remove(slot)
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectSource:
+    """A project's other sessions. Get one from `locked_project`."""
+
+    project: Project
+    asker: str
+
+    @contextmanager
+    def candidates(self, query: Query) -> Iterator[Scope]:
+        yield self.project.scope(self.asker)
+
+    def found(self, hit: Hit) -> Found:
+        member, node = self.project.nodes[hit.slot]
+        return Found(node, hit, member.info.id, member.corrections.get(node.id, ()))
+
+    @property
+    def has_misfits(self) -> bool:
+        return bool(self.project.index.misfits)
+
+
+def project_of(replicas: Replicas, info: SessionInfo) -> Project:
+    return replicas.hold((info.owner, info.credential, info.user, info.project), Project)
+
+
+@contextmanager
+def locked_project(replicas: Replicas, info: SessionInfo) -> Iterator[ProjectSource | None]:
+    """A session's project, up to date; None if it has no other session."""
+    project = project_of(replicas, info)
+    with project.lock:
+        versions = replicas.services.store.catalog(info.owner).versions(project_of=info)
+        # A replica needs only its id to begin with: it reads the rest when it is first used.
+        project.catch_up(versions, info.id, lambda id: replicas.passing(replace(info, id=id)))
+        yield ProjectSource(project, info.id) if versions.keys() - {info.id} else None

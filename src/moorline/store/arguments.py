@@ -9,10 +9,8 @@ from moorline.errors import InvalidInputError, LimitError
 from moorline.graph.material import are_marks
 from moorline.graph.node import LINKS, STATES, Link, Material, Node
 from moorline.graph.times import now, parse_time
-from moorline.wire import checked, plain, said, unspoken
+from moorline.wire import checked, plain, unspoken
 
-Said: TypeAlias = str | list[dict[str, Any]] | Mapping[str, Any]
-"""A user's text, a list of content parts, or a whole message."""
 Links: TypeAlias = str | Iterable[str | tuple[str, str]]
 """Node ids, each alone (`references`) or with its relation."""
 
@@ -23,10 +21,6 @@ def message_node(message: object, **fields: Any) -> Node:
     if isinstance(message, Mapping) and "at" in message:
         at, message = message["at"], {key: value for key, value in message.items() if key != "at"}
     return Node(message=checked(message), at=_time(at), **node_fields(fields))
-
-
-def question_node(question: Said) -> Node:
-    return message_node(question if isinstance(question, Mapping) else said("user", question))
 
 
 def material_node(kind: str, text: object, at: object = None, **fields: Any) -> Node:
@@ -70,10 +64,6 @@ def listed(name: str, items: object) -> list[Any]:
     if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
         raise InvalidInputError(f"{name} must be a list, not {type(items).__name__}")
     return list(items)
-
-
-def tool_list(tools: object) -> list[dict[str, Any]]:
-    return [plain(tool) for tool in listed("tools", tools or ())]
 
 
 def link_list(links: Links | None) -> list[tuple[str, Link]]:

@@ -1,116 +1,126 @@
-"""A recorded turn: the question is stored and its prompt assembled; the reply follows."""
+"""The pipeline. Every door runs these steps, once each and in this order.
 
-import re
+locate -> gather -> rank -> pack -> encode -> (the model) -> record
+"""
+
+import logging
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from moorline.assemble.assembly import assemble
 from moorline.assemble.context import Context
-from moorline.assemble.receipt import receipt_of
-from moorline.assemble.trace import TraceItem
-from moorline.errors import InvalidInputError, NotFoundError
+from moorline.drift import Drift
+from moorline.errors import MoorlineError, NotFoundError, StoreError
 from moorline.graph.node import Node
-from moorline.memory.topics import mark_shift
-from moorline.runtime import Runtime
-from moorline.sources.project import Project
-from moorline.store import calibration, receipts, reviews
-from moorline.store.arguments import link_list, message_node
-from moorline.store.editor import Editor
-from moorline.store.placing import ask_at
-from moorline.store.replica import Replica
-from moorline.text.hazards import find_hazards
-from moorline.text.placeholders import restored
-from moorline.turn.prompting import (
-    Options,
-    Target,
-    is_archived,
-    prompt_from,
-    request_from,
-    snapshot_of,
-    with_topic,
-)
-from moorline.turn.queueing import take_turn, waiter
-from moorline.wire import SYSTEM_ROLES, Completion, calls_of, is_empty
+from moorline.sources.knowledge import UnknownKnowledgeError
+from moorline.store.catalog import SessionInfo
+from moorline.turn.encode import Outgoing, encode, encode_unassembled
+from moorline.turn.gather import Gatherer, consult, gathering
+from moorline.turn.locate import Location, locate, unstored
+from moorline.turn.queueing import TurnLease
+from moorline.turn.record import Recorder
+from moorline.turn.reply import Reply
+from moorline.turn.request import Request
+from moorline.turn.resent.arrival import Arrival
+from moorline.turn.retries import request_mark
+from moorline.turn.runtime import Runtime
+from moorline.wire import Completion, Message, plain
 
-_CITATION = re.compile(r"[\[【](\d{1,3}(?:\s*[,，]\s*\d{1,3})*)[\]】]")
-_QUOTING = (*SYSTEM_ROLES, "user")
-_WAKING_SCORE = 0.05
-_TRUNCATED_BELOW = 0.7
-_LEAST_TRUNCATED = 1000
+log = logging.getLogger("moorline")
+
+_PREVIEWS_KEPT = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    node: Node
-    context: Context = field(repr=False)
+class Exchange:
+    """A request whose prompt is ready, and whose reply is still to come.
 
-    def __str__(self) -> str:
-        return self.content
+    Send `outgoing.body` to the model, and give its answer to `finish`. Until then, or until
+    `close`, the session's later turns wait. It is a context manager.
+    """
 
-    @property
-    def id(self) -> str:
-        return self.node.id
-
-    @property
-    def content(self) -> str:
-        return self.node.content
-
-    @property
-    def tool_calls(self) -> list[dict[str, Any]]:
-        return [call.payload for call in calls_of(self.node.message)]
-
-    @property
-    def usage(self) -> dict[str, Any] | None:
-        return self.node.metadata.get("usage")
-
-    @property
-    def hazards(self) -> list[dict[str, str]]:
-        """Destructive SQL or shell in the reply. Moorline itself never runs any of it."""
-        return list(self.node.metadata.get("hazards", ()))
-
-    @property
-    def citations(self) -> list[TraceItem]:
-        """The numbered passages that the reply cites."""
-        cited = set(re.findall(r"\d+", " ".join(_CITATION.findall(self.content))))
-        return [item for item in self.context.trace.items if str(item.citation) in cited]
-
-
-class Turn:
-    """For callers who call the model themselves. Until it is closed, later turns queue."""
-
-    def __init__(
-        self,
-        runtime: Runtime,
-        replica: Replica,
-        question: Node | None,
-        options: Options,
-        target: Target,
-    ) -> None:
-        self._runtime, self._replica, self._target = runtime, replica, target
-        request = request_from(runtime, replica.info.owner, options, target)
-        self._lease = None if options.get("focus") else take_turn(replica)
-        self._closing = threading.Lock()
+    def __init__(self, runtime: Runtime, request: Request) -> None:
+        self._request, self._lease = request, TurnLease()
+        self._arrival = arrival = None if request.session else Arrival(runtime, request)
+        self._location: Location | None = None
+        self._recorder: Recorder | None = None
+        self._prompt: Context | None = None
+        self.failure = ""
+        """Why assembly failed, if it did. The client's own messages then go instead."""
         try:
-            self.question = self._store(question, options)
-            """The node that the reply will answer: the question, or the last tool result."""
-            stored = Options(
-                focus=self.question.id,
-                links=None if question else options.get("links"),
-                confines=options.get("confines"),
-            )
-            self._head = replica.info.head
-            take = partial(snapshot_of, runtime, replica, None, stored, request.policy)
-            with runtime.worker.giving_way():
-                self.context, snapshot = prompt_from(runtime, take, request)
-            self._drift = snapshot.judged
-            if snapshot.project:
-                self._wake_recalled(snapshot.project)
+            self.outgoing = self._prepare(runtime, request, arrival)
+            """The body for the model, with its size and any notes on it."""
+            if self._location and self._location.question:
+                mark = request_mark(request, arrival.history) if arrival else ""
+                self._recorder = Recorder(
+                    runtime, request, self._location, self._prompt, self.outgoing, mark
+                )
+                self._recorder.note_prompt()
         except BaseException:
-            self.close()
+            self.finish(hung_up=True)
             raise
+
+    def _prepare(self, runtime: Runtime, request: Request, arrival: Arrival | None) -> Outgoing:
+        if arrival and arrival.is_side_call:
+            return encode_unassembled(runtime, request, arrival)
+        try:
+            lease, history = self._lease, arrival.history if arrival else None
+            location = arrival.locate(lease) if arrival else locate(runtime, request, lease)
+            self._location = location
+            if location.repeats:
+                return Outgoing(request.body, request.messages, {})
+            if history:
+                stored: list[Message] | None = None if request.wants_history else []
+                request = replace(request, system=history.system or stored)
+            with runtime.worker.giving_way():
+                snippets = consult(runtime, request, location)
+                with gathering(runtime, request, location) as gatherer:
+                    prompt = _assembled(gatherer, request, snippets)
+                outgoing = encode(runtime, request, location, prompt, history)
+        except Exception as error:
+            if not (arrival and request.keeps_history) or isinstance(error, UnknownKnowledgeError):
+                raise
+            log.warning("A request went upstream unassembled: %s", type(error).__name__)
+            self.failure = _cause_of(error)
+            return encode_unassembled(runtime, request, arrival)
+        self._prompt = replace(prompt, placeholders=outgoing.placeholders)
+        if not arrival:
+            self._prompt = replace(self._prompt, messages=outgoing.messages)
+        return outgoing
+
+    def finish(self, *completions: Completion, hung_up: bool = False) -> Reply | None:
+        """Store the model's answer, one completion for each choice, and close.
+
+        Give none if the model failed, with `hung_up` if the sender left before it answered.
+        Returns the first reply, or None if nothing arrived. Raises `StoreError` if the answer
+        cannot be stored, unless the sender keeps its own history and so will send it again.
+        """
+        try:
+            replies = self._recorder.store(completions) if self._recorder else []
+            if self._arrival and self._location:
+                answered = any(completion.finish_reason for completion in completions)
+                self._arrival.note_outcome(self._location, answered=answered, hung_up=hung_up)
+        except Exception as error:
+            if not self._arrival:
+                self.close()
+                raise
+            log.warning("A reply could not be stored: %s", type(error).__name__)
+            if completions and not self._request.keeps_history:
+                # Freeing the session would wait for the same store, and hold up the error.
+                threading.Thread(target=self.close, daemon=True).start()
+                raise StoreError(f"the reply could not be stored: {_cause_of(error)}") from error
+            replies = []
+        self.close()
+        return Reply(replies[0], self._prompt) if replies and self._prompt else None
+
+    def close(self) -> None:
+        """Let the session's next turn begin. The question stays stored."""
+        self._lease.release()
+
+    def claim(self) -> None:
+        """Let the calling thread or task write to the session meanwhile, as `with` does."""
+        self._lease.claim()
 
     def __enter__(self) -> Self:
         self.claim()
@@ -119,108 +129,75 @@ class Turn:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def claim(self) -> None:
-        """Let the calling thread or task write to the session without waiting for this turn."""
-        with self._closing:
-            if self._lease:
-                self._runtime.services.turn_holders[self._replica.info.id] = waiter().identity
+    @property
+    def context(self) -> Context:
+        """The prompt and its trace. Raises `NotFoundError` unless it `is_assembled`."""
+        if not self._prompt:
+            raise NotFoundError("no prompt was assembled for this request")
+        return self._prompt
 
-    def capture(self, request: dict[str, Any]) -> None:
-        """Keep the exact request, if the session asks for that."""
-        if self._replica.info.capture:
-            kept = {"request": request, "trace": self.context.trace.to_dict()}
-            with self._runtime.store.writing(self._replica.info.id) as records:
-                reviews.save_capture(records, kept, self._runtime.settings.capture_limit)
+    @property
+    def question(self) -> Node:
+        """What the reply will answer. Raises `NotFoundError` if the request was not stored."""
+        if not (self._location and self._location.question):
+            raise NotFoundError("this request was not stored")
+        return self._location.question
 
-    def finish(
-        self,
-        completion: Completion,
-        *,
-        calibrate: bool = True,
-        metadata: Mapping[str, Any] | None = None,
-    ) -> Reply | None:
-        """Store a reply. One that was cut off is marked `partial`, or dropped if it is empty."""
-        message = restored(completion.message, self.context.placeholders) | {"role": "assistant"}
-        if completion.finish_reason is None and is_empty(message):
-            return None
-        trace = self.context.trace
-        reported = (completion.usage or {}).get("prompt_tokens")
-        reported = reported if isinstance(reported, int) else 0
-        window = self._target.window
-        truncated = bool(reported) and (
-            _LEAST_TRUNCATED < reported < _TRUNCATED_BELOW * trace.tokens
-            or bool(window and trace.tokens > window)
-        )
-        node = message_node(message)
-        metadata = {
-            **(metadata or {}),
-            "model": completion.model or self._target.name,
-            "usage": completion.usage,
-            "finish_reason": completion.finish_reason,
-            "partial": completion.finish_reason is None,
-            "truncated": truncated,
-            "masked": bool(self.context.placeholders),
-            "hazards": [asdict(hazard) for hazard in find_hazards(_all_text(node))],
-        }
-        metadata = {name: value for name, value in metadata.items() if value}
-        node = replace(node, parent=self.question.id, metadata=metadata, cut=self.context.cut)
-        node = self._runtime.services.analyse(node)
-        with self._replica.edit() as editor:
-            node = self._record(editor, node)
-            if calibrate and reported and not truncated and self._target.name:
-                owner, model = editor.info.owner, self._target.name
-                calibration.observe(editor.records, owner, model, trace.tokens, reported)
-        return Reply(node, self.context)
+    @property
+    def is_assembled(self) -> bool:
+        """False only for a client's side call, for its `repeats`, and after a `failure`."""
+        return self._prompt is not None
 
-    def close(self) -> None:
-        with self._closing:
-            if self._lease:
-                self._runtime.services.turn_holders.pop(self._replica.info.id, None)
-                self._runtime.store.leases.release(self._lease)
-                self._lease = None
+    @property
+    def session(self) -> SessionInfo | None:
+        """The session that the request belongs to, if any."""
+        return self._location.replica.info if self._location else None
 
-    def _wake_recalled(self, project: Project) -> None:
-        pieces = self.context.trace.layout.listed
-        recalled = {piece.session for piece in pieces if (piece.score or 0) >= _WAKING_SCORE}
-        for member in filter(None, map(project.members.get, recalled)):
-            if is_archived(self._runtime, member.info):
-                replica = self._runtime.replicas.of(member.info)
-                with suppress(NotFoundError), replica.edit() as editor:
-                    editor.wake()
-
-    def _store(self, question: Node | None, options: Options) -> Node:
-        if question:
-            links = link_list(options.get("links"))
-            with self._replica.edit() as editor:
-                question = with_topic(question, options.get("topic"), self._replica)
-                return ask_at(editor, question, options.get("focus"), links)
-        with self._replica.read() as replica:
-            if not len(path := replica.path(options.get("focus"))):
-                raise InvalidInputError("there is no message to answer yet")
-            return path[-1]
-
-    def _record(self, editor: Editor, reply: Node) -> Node:
-        trace, graph = self.context.trace, editor.graph
-        layout, receipt = trace.layout, receipt_of(trace, graph)
-        own = layout.whole_path or [
-            p.node for p in layout.listed if not p.session and p.node.seq >= 0
-        ]
-        changed = (node for node in own if graph.nodes[node.seq] is not node)
-        if stale := any(graph[node.id].message != node.message for node in changed):
-            receipt = replace(receipt, rewrite="", attachment=receipt.attachment | {"reminder": ""})
-        # The reply may repeat a value from a system prompt, a document or another session.
-        editor.records.known.restore(self.context.placeholders)
-        quoting = layout.system if layout.whole_path else self.context.messages
-        editor.records.known.learn([m for m in quoting if m["role"] in _QUOTING])
-        head, reply = editor.info.head, editor.add(replace(reply, stale=stale))
-        if reply.metadata.get("partial") and head != self._head:
-            editor.update(head=head)  # The conversation has gone on without it.
-        receipts.save(editor.records, editor.info.owner, reply.seq, receipt, [n.seq for n in own])
-        if self._drift and trace.layout.question:
-            mark_shift(editor, trace.layout.question, self._drift)
-        return reply
+    @property
+    def repeats(self) -> Sequence[Node]:
+        """The stored replies to an earlier attempt. Give these again, and do not ask the model."""
+        return self._location.repeats if self._location else ()
 
 
-def _all_text(reply: Node) -> str:
-    """A reply's text, and the values that it passes to tools."""
-    return "\n".join([reply.content, *(call.arguments for call in calls_of(reply.message))])
+@dataclass(slots=True)
+class _Previews:
+    state: object = None
+    by_request: dict[str, Context] = field(default_factory=dict)
+
+
+def preview(runtime: Runtime, request: Request) -> Context:
+    """The prompt that an application's request would get. Nothing is stored."""
+    with runtime.worker.giving_way():
+        location = unstored(runtime, request)
+        snippets = consult(runtime, request, location)
+        with gathering(runtime, request, location) as gatherer:
+            previews, state = location.replica.derived(_Previews), gatherer.state()
+            if previews.state != state or len(previews.by_request) >= _PREVIEWS_KEPT:
+                previews.state, previews.by_request = state, {}
+            asked = repr((request, location.question and location.question.at.date()))
+            known = None if snippets else previews.by_request.get(asked)
+            prompt = known or _assembled(gatherer, request, snippets)
+            # One that was made without the embedder would be stale as soon as that is there.
+            if not (snippets or gatherer.question.lacked_embedder):
+                previews.by_request[asked] = prompt
+        outgoing = encode(runtime, request, location, prompt, None)
+    messages = list(map(plain, outgoing.messages))
+    return replace(prompt, messages=messages, placeholders=outgoing.placeholders)
+
+
+def judge_drift(runtime: Runtime, request: Request) -> Drift:
+    """The verdict that an application's question would get. Nothing is stored."""
+    location = unstored(runtime, request)
+    with runtime.worker.giving_way(), gathering(runtime, request, location) as gatherer:
+        return gatherer.question.drift()
+
+
+def _assembled(gatherer: Gatherer, request: Request, snippets: Sequence[Node]) -> Context:
+    gathered = gatherer.gather(snippets)
+    prompt = assemble(gathered, gatherer.budget, gatherer.meter, verbatim=not request.wants_history)
+    return prompt if prompt.verdict else replace(prompt, verdict=gatherer.question.drift)
+
+
+def _cause_of(error: Exception) -> str:
+    # An unforeseen error's words may quote the conversation.
+    return str(error) if isinstance(error, MoorlineError) else type(error).__name__

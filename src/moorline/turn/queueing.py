@@ -38,11 +38,31 @@ def _is_mine(replica: Replica) -> bool:
     return replica.services.turn_holders.get(replica.info.id) is waiter().identity
 
 
-def take_turn(replica: Replica) -> str | None:
-    """The lease to release when the reply is stored. A caller who leaves loses its place."""
-    if _is_mine(replica):
-        return None
-    return replica.services.store.leases.take(replica.info.id, "turn", waiter().gone)
+class TurnLease:
+    """The right to a session's next turn. While it is held, other turns wait."""
+
+    def __init__(self) -> None:
+        self._held: tuple[Replica, str] | None = None
+        self._lock = threading.Lock()
+
+    def take(self, replica: Replica, gone: Future[None]) -> None:
+        """Wait for it. A caller who is `gone` loses its place."""
+        if not _is_mine(replica):
+            self._held = replica, replica.services.store.leases.take(replica.info.id, "turn", gone)
+
+    def claim(self) -> None:
+        """Let the calling thread or task write to the session without waiting for this lease."""
+        with self._lock:
+            if self._held:
+                replica = self._held[0]
+                replica.services.turn_holders[replica.info.id] = waiter().identity
+
+    def release(self) -> None:
+        with self._lock:
+            if self._held:
+                (replica, lease), self._held = self._held, None
+                replica.services.turn_holders.pop(replica.info.id, None)
+                replica.services.store.leases.release(lease)
 
 
 @contextmanager

@@ -7,19 +7,20 @@ from typing import Self
 
 from moorline.llm import Stream
 from moorline.text.placeholders import Restorer
-from moorline.turn.exchange import Reply, Turn
+from moorline.turn.exchange import Exchange
+from moorline.turn.reply import Reply
 
 
 class ReplyStream:
     """Iterate for the text. However it ends, what arrived is stored and becomes `reply`."""
 
-    def __init__(self, turn: Turn, stream: Stream) -> None:
-        self.question, self.context = turn.question, turn.context
-        self._turn, self._stream = turn, stream
+    def __init__(self, exchange: Exchange, stream: Stream) -> None:
+        self.question, self.context = exchange.question, exchange.context
+        self._exchange, self._stream = exchange, stream
         self._reading = threading.Lock()
         self._stored: list[Reply | None] = []
         # The generator does not refer to this object, so dropping an unread stream closes it.
-        self._texts = _relay(turn, stream, self._stored)
+        self._texts = _relay(exchange, stream, self._stored)
         next(self._texts)
 
     @property
@@ -30,12 +31,12 @@ class ReplyStream:
         return self
 
     def __next__(self) -> str:
-        self._turn.claim()
+        self._exchange.claim()
         with self._reading:
             return next(self._texts)
 
     def __enter__(self) -> Self:
-        self._turn.claim()
+        self._exchange.claim()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -52,12 +53,14 @@ class ReplyStream:
                 self._reading.release()
 
 
-def _relay(turn: Turn, stream: Stream, stored: list[Reply | None]) -> Generator[str, None, None]:
-    restorer = Restorer(turn.context.placeholders)
-    with closing(turn), stream:
+def _relay(
+    exchange: Exchange, stream: Stream, stored: list[Reply | None]
+) -> Generator[str, None, None]:
+    restorer = Restorer(exchange.context.placeholders)
+    with closing(exchange), stream:
         try:
             yield ""
             yield from filter(None, map(restorer.feed, stream))
             yield from filter(None, [restorer.flush()])
         finally:
-            stored.append(turn.finish(stream.completion))
+            stored.append(exchange.finish(stream.completion))

@@ -1,7 +1,7 @@
 import json
 import time
 
-from tests.histories.client import user
+from tests.resent.client import user
 
 
 def post(server, messages, headers=None, **fields):

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
-from tests.histories.client import assistant, user
 from tests.prompts import small_talk, text
+from tests.resent.client import assistant, user
 from tests.server.proxy.calls import post, stored
 from tests.upstream import DEFAULT_TEXT, Reply, call
 

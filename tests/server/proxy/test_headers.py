@@ -1,8 +1,8 @@
 import pytest
 
 from moorline.store.tokens import make_token
-from tests.histories.client import user
 from tests.prompts import small_talk, text
+from tests.resent.client import user
 from tests.server.conftest import SERVER_KEY
 from tests.server.proxy.calls import post
 

@@ -10,8 +10,8 @@ import pytest
 
 from moorline.store import database, probing
 from moorline.store.database import Database
-from tests.histories.client import assistant, user
 from tests.prompts import text
+from tests.resent.client import assistant, user
 from tests.server.calls import refused
 from tests.server.proxy.calls import eventually, post, stored
 from tests.store.test_failures import files_limited_to

@@ -6,8 +6,8 @@ import openai
 import pytest
 
 from moorline.wire import Accumulator
-from tests.histories.client import user
 from tests.prompts import small_talk
+from tests.resent.client import user
 from tests.server.proxy.calls import chunks, eventually, post, stored
 from tests.upstream import Reply, call
 

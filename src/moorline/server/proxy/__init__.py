@@ -1,4 +1,4 @@
-"""The OpenAI-compatible door. What to send is decided in `moorline.histories`."""
+"""The OpenAI-compatible door. It decodes and relays; `Engine.begin` decides what is sent."""
 
 from moorline.server.proxy.routes import router
 

@@ -5,15 +5,14 @@ import hashlib
 import json
 import string
 from collections.abc import Iterable, Mapping
-from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
 from fastapi import HTTPException
 
-from moorline import limits
-from moorline.histories import Chat, Exchange
+from moorline import Exchange, Request, limits
 from moorline.server.access import Caller
-from moorline.turn.sharing import is_no_value
+from moorline.turn.request import is_no_value
+from moorline.wire import Body
 
 # Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.
 _OPTIONS = ("anthropic-", "openai-beta", "http-referer", "x-title", "x-openrouter-", "user-agent")
@@ -27,15 +26,14 @@ _LONGEST_NOTE = 600
 _READABLE = " " + string.punctuation.replace("%", "")
 
 
-def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) -> Chat:
+def request_from(body: Body, headers: Mapping[str, str], caller: Caller) -> Request:
     def given(*names: str) -> str:
         raw = (headers.get(name, "").encode("latin-1") for name in names)
         values = (unquote_to_bytes(value).decode(errors="replace").strip() for value in raw)
         # A template that the client did not fill in would give all its chats, or users, one name.
         return next((value for value in values if not is_no_value(value)), "")
 
-    messages, tools = body.get("messages"), body.get("tools") or body.get("functions")
-    if not (isinstance(messages, list) and all(isinstance(each, dict) for each in messages)):
+    if (messages := body.messages) is None:
         raise HTTPException(400, "`messages` must be a list of objects.")
     budget, history = given("x-moorline-budget"), given("x-moorline-history").lower()
     if budget and not (budget.isascii() and budget.isdigit() and len(budget) < 10):
@@ -46,17 +44,17 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         filter(None, map(str.strip, given("x-moorline-knowledge").split(",")))
     )
     user = given("x-openwebui-user-id") or _subject(given("x-openwebui-user-jwt"))
-    user = _name(user or body.get("user") or body.get("safety_identifier") or "")
+    user = _name(user or body.end_user or "")
     meant_to_name = "x-openwebui-user-id" in headers and not user
     name = _name(given(*_SESSION))
     if history == "new" and not name and any(map(headers.get, _SESSION)):
         raise HTTPException(400, "X-Moorline-Session was not filled in, so there is no history.")
-    limit = body.get("max_completion_tokens") or body.get("max_tokens")
-    return Chat(
+    return Request(
+        body=body,
         messages=messages,
-        tools=tools if isinstance(tools, list) else (),
-        model=str(body.get("model") or ""),
-        reserve=limit if isinstance(limit, int) and limit > 0 else None,
+        tools=body.tools,
+        model=body.model,
+        reply_limit=body.reply_limit,
         owner=caller.owner,
         credential=caller.credential,
         grant=caller.grant,
@@ -67,7 +65,7 @@ def chat_from(body: dict[str, Any], headers: Mapping[str, str], caller: Caller) 
         knowledge=tuple(knowledge) or caller.knowledge or None,
         budget=int(budget) if budget else caller.budget,
         only_new=history == "new",
-        aside=bool(given("x-moorline-task", "x-openwebui-task")),
+        side_call=bool(given("x-moorline-task", "x-openwebui-task")),
         idempotency_key=given("idempotency-key", "x-idempotency-key"),
         retried=given("x-stainless-retry-count") not in ("", "0"),
     )
@@ -92,8 +90,8 @@ def for_client(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
 
 def report(exchange: Exchange) -> dict[str, str]:
     found = {
-        "X-Moorline-Tokens-Before": str(exchange.tokens_before),
-        "X-Moorline-Tokens-After": str(exchange.tokens_after),
+        "X-Moorline-Tokens-Before": str(exchange.outgoing.tokens_before),
+        "X-Moorline-Tokens-After": str(exchange.outgoing.tokens_after),
     }
     if session := exchange.session:
         found["X-Moorline-Session"] = quote(session.name, safe=_READABLE)
@@ -102,12 +100,12 @@ def report(exchange: Exchange) -> dict[str, str]:
         found["Idempotent-Replayed"] = "true"
     elif exchange.failure:
         found["X-Moorline-Fallback"] = _note(exchange.failure)
-    elif not (session and exchange.turn):
+    elif not (session and exchange.is_assembled):
         found["X-Moorline-Side-Call"] = "true"
     else:
-        found["X-Moorline-Trace"] = f"/v1/traces/{session.id}/{exchange.turn.question.id}"
-    if exchange.notes:
-        found["X-Moorline-Notes"] = _note(" ".join(exchange.notes))
+        found["X-Moorline-Trace"] = f"/v1/traces/{session.id}/{exchange.question.id}"
+    if exchange.outgoing.notes:
+        found["X-Moorline-Notes"] = _note(" ".join(exchange.outgoing.notes))
     return found
 
 

@@ -12,8 +12,8 @@ from anyio import to_thread
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
+from moorline import Exchange
 from moorline.errors import MoorlineError
-from moorline.histories import Exchange
 from moorline.server.failures import explain, failure
 from moorline.server.proxy.headers import for_client
 from moorline.text.placeholders import restored
@@ -39,7 +39,7 @@ class Relay(Response):
     def __init__(self, http: httpx2.AsyncClient, call: Call) -> None:
         super().__init__()
         self._http, self._call, self._exchange = http, call, call.exchange
-        self._placeholders = call.exchange.placeholders if call.exchange else {}
+        self._placeholders = call.exchange.outgoing.placeholders if call.exchange else {}
         self._events = EventFilter(self._placeholders, call.hide_usage)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -117,7 +117,7 @@ class Relay(Response):
             self._exchange = None
             try:
                 with anyio.CancelScope(shield=True):
-                    await to_thread.run_sync(partial(exchange.finish, answer, hung_up=hung_up))
+                    await to_thread.run_sync(partial(exchange.finish, *answer, hung_up=hung_up))
             except MoorlineError as error:
                 return error
         return None

@@ -4,7 +4,9 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -15,17 +17,16 @@ from starlette.requests import ClientDisconnect
 
 from moorline import network
 from moorline.errors import NotFoundError
-from moorline.histories import prepare
 from moorline.llm import find_window
 from moorline.llm.client import CONNECT_TIMEOUT
 from moorline.server.access import Caller, ProxyCaller, api_caller
-from moorline.server.proxy.headers import chat_from, for_upstream, report
+from moorline.server.proxy.headers import for_upstream, report, request_from
 from moorline.server.proxy.relay import Call, Relay, client_leaves
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
-from moorline.turn import queueing
-from moorline.wire import Completion, replayed
+from moorline.turn.exchange import Exchange
+from moorline.wire import Body, Completion, replayed
 
 # The client's own patience decides: when it leaves, the call is cancelled.
 _TIMEOUT = httpx2.Timeout(3600, connect=CONNECT_TIMEOUT)
@@ -44,19 +45,18 @@ router = APIRouter(prefix="/v1", lifespan=_lifespan, include_in_schema=False)
 
 @router.post("/chat/completions")
 async def chat_completions(request: Request, caller: ProxyCaller, state: Shared) -> Response:
-    content, waiting = await request.body(), queueing.Waiter(identity=request)
-    queueing.awaiting.set(waiting)
+    content, gone = await request.body(), Future[None]()
     # A request may queue for its session, and its client may leave meanwhile.
-    watch = asyncio.create_task(_note_leaving(request, waiting))
+    watch = asyncio.create_task(_note_leaving(request, gone))
     try:
-        return await to_thread.run_sync(_answer, state, caller, request, content)
+        return await to_thread.run_sync(_answer, state, caller, request, content, gone)
     finally:
         watch.cancel()
 
 
-async def _note_leaving(request: Request, waiting: queueing.Waiter) -> None:
+async def _note_leaving(request: Request, gone: Future[None]) -> None:
     await client_leaves(request.receive)
-    waiting.gone.set_result(None)
+    gone.set_result(None)
 
 
 @router.get("/models")
@@ -88,57 +88,50 @@ def trace(session_id: str, question_id: str, request: Request, state: Shared) ->
     }
 
 
-def _answer(state: State, caller: Caller, request: Request, content: bytes) -> Response:
-    body, runtime = _parsed(content), state.engine.runtime
-    chat = chat_from(body, request.headers, caller)
+def _answer(
+    state: State, caller: Caller, request: Request, content: bytes, gone: Future[None]
+) -> Response:
+    asked = request_from(body := _parsed(content), request.headers, caller)
     endpoint = caller.endpoint(state.upstream.current())
-    window = find_window(endpoint.url, endpoint.key, chat.model, runtime.settings.window)
+    window = find_window(endpoint.url, endpoint.key, body.model, state.engine.settings.window)
     began = time.perf_counter()
-    exchange = prepare(runtime, chat, window)
-    state.metrics.turn(time.perf_counter() - began, exchange.tokens_before, exchange.tokens_after)
+    exchange = state.engine.begin(replace(asked, window=window, gone=gone))
+    outgoing = exchange.outgoing
+    state.metrics.turn(time.perf_counter() - began, outgoing.tokens_before, outgoing.tokens_after)
     if exchange.repeats:
-        exchange.finish(())
-        first, streamed = exchange.repeats[0], bool(body.get("stream"))
-        replies = [
-            Completion(
-                n.message,
-                n.metadata.get("usage"),
-                n.metadata.get("model"),
-                n.metadata["finish_reason"],
-            )
-            for n in exchange.repeats
-        ]
-        return Response(
-            replayed(replies, first.id, first.created, streamed),
-            200,
-            report(exchange),
-            "text/event-stream" if streamed else "application/json",
-        )
+        exchange.close()
+        return _repeated(exchange, body.streamed)
     try:
-        if queueing.waiter().gone.done():
+        if gone.done():
             raise ClientDisconnect
-        if (sent := exchange.request(body)) is not body:
-            content = json.dumps(sent, ensure_ascii=False).encode(errors="backslashreplace")
-        call = Call(
-            _onward(state, request, caller, endpoint, "/chat/completions", content),
-            exchange,
-            report(exchange),
-            hide_usage=sent.get("stream_options") != body.get("stream_options"),
-        )
+        if (sent := outgoing.body) is not body:
+            content = json.dumps(sent.payload, ensure_ascii=False).encode(errors="backslashreplace")
+        onward = _onward(state, request, caller, endpoint, "/chat/completions", content)
+        call = Call(onward, exchange, report(exchange), sent.streams_usage != body.streams_usage)
     except BaseException:
-        exchange.finish((), hung_up=True)
+        exchange.finish(hung_up=True)
         raise
     return Relay(request.app.state.upstream_http, call)
 
 
-def _parsed(content: bytes) -> dict[str, Any]:
+def _repeated(exchange: Exchange, streamed: bool) -> Response:
+    replies = [
+        Completion(node.message, *map(node.metadata.get, ("usage", "model", "finish_reason")))
+        for node in exchange.repeats
+    ]
+    content = replayed(replies, exchange.repeats[0].id, exchange.repeats[0].created, streamed)
+    media_type = "text/event-stream" if streamed else "application/json"
+    return Response(content, 200, report(exchange), media_type)
+
+
+def _parsed(content: bytes) -> Body:
     try:
         body = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"The request's body is not JSON: {error}") from None
     if not isinstance(body, dict):
         raise HTTPException(400, "The request's body must be a JSON object.")
-    return body
+    return Body(body)
 
 
 def _onward(

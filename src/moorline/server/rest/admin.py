@@ -7,7 +7,6 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from moorline import limits
-from moorline.assemble.request import DEFAULT_BUDGET
 from moorline.errors import InvalidInputError, ModelError
 from moorline.server.rest.prompts import Budget
 from moorline.server.rest.routing import (
@@ -22,6 +21,7 @@ from moorline.server.rest.routing import (
 )
 from moorline.server.state import Shared
 from moorline.store import tokens
+from moorline.turn.budget import DEFAULT_BUDGET
 from moorline.wire import said
 
 router = new_router("settings")

@@ -17,7 +17,7 @@ from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
 from moorline.text.tokens import well_formed
-from moorline.turn.prompting import Options
+from moorline.turn.options import Options
 
 router = new_router("asking")
 
@@ -56,7 +56,7 @@ def ask(draft: Draft, chat: Chat, caller: Signed, state: Shared) -> Generation:
     """Returns once the question is stored. To edit a question, ask with its parent as focus."""
     if not (draft.text or "").strip():
         raise InvalidInputError("a question needs some text")
-    return _start(state, chat, draft.text, draft.options(caller, chat))
+    return _start(state, chat, draft.text, draft.options(caller))
 
 
 @router.post("/sessions/{session}/nodes/{node}/regenerate", status_code=202)
@@ -70,7 +70,7 @@ def regenerate(
     if question.deleted or question.role not in ("user", "tool", "function"):
         raise InvalidInputError("only a question, or an answer to one, can be answered again")
     draft = Draft(focus=question.id, budget=given.budget if given else None)
-    return _start(state, chat, None, draft.options(caller, chat))
+    return _start(state, chat, None, draft.options(caller))
 
 
 def _known(generation: str, chat: Chat) -> str:

@@ -7,13 +7,12 @@ from typing_extensions import TypedDict
 
 from moorline.assemble import context
 from moorline.drift import Drift
-from moorline.graph.confines import Confines
 from moorline.phrases.phrase import Coded
 from moorline.server.access import Caller
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
-from moorline.turn.prompting import Options
+from moorline.turn.options import Options
 
 router = new_router("context")
 
@@ -27,12 +26,11 @@ class Draft(Body):
     budget: Budget = None
     topic: str | None = Field(default=None, description='"new", or a topic to go back to.')
 
-    def options(self, caller: Caller, chat: Session) -> Options:
+    def options(self, caller: Caller) -> Options:
         budget = caller.budget if self.budget is None else self.budget
-        options = Options(focus=self.focus, links=self.links, budget=budget, topic=self.topic)
-        if caller.grant.project:
-            options["confines"] = Confines(no_project=caller.grant.would_pool(chat.info))
-        return options
+        return Options(
+            focus=self.focus, links=self.links, budget=budget, topic=self.topic, grant=caller.grant
+        )
 
 
 class TraceItem(TypedDict):
@@ -101,4 +99,4 @@ def get_prompt(node: str, chat: Chat) -> Prompt:
 
 def _preview(draft: Draft, chat: Session, caller: Caller, state: State) -> context.Context:
     state.upstream.prepare_previews()
-    return chat.context(draft.text or None, **draft.options(caller, chat))
+    return chat.context(draft.text or None, **draft.options(caller))

@@ -8,7 +8,6 @@ from fastapi import Query
 from typing_extensions import TypedDict
 
 from moorline.graph.node import new_id
-from moorline.runtime import Runtime
 from moorline.server.rest.routing import (
     AnyShelf,
     Body,
@@ -24,7 +23,7 @@ from moorline.server.rest.shapes import Session, session_of
 from moorline.server.state import Shared
 from moorline.sources.finding import Match, search_all, topic_names
 from moorline.store.catalog import SessionInfo, SessionKind
-from moorline.turn.prompting import is_archived
+from moorline.turn.runtime import Runtime
 
 router = new_router("sessions")
 
@@ -84,7 +83,7 @@ def list_sessions(
     wanted = (
         info
         for info in _listed(runtime, caller.owner, "chat", cursor)
-        if archived in (None, is_archived(runtime, info)) and project in (None, info.project)
+        if archived in (None, runtime.is_archived(info)) and project in (None, info.project)
     )
     return _page(runtime, wanted, limit)
 

@@ -8,10 +8,9 @@ from typing_extensions import TypedDict
 
 from moorline.graph import node as graph
 from moorline.graph.node import LINKS, Kind, Link, Shift, State
-from moorline.runtime import Runtime
 from moorline.session import Session as Chat
 from moorline.store.catalog import NextTopic, SessionInfo
-from moorline.turn.prompting import is_archived
+from moorline.turn.runtime import Runtime
 from moorline.wire import calls_of
 
 _PREVIEW_CHARACTERS = 200
@@ -77,7 +76,7 @@ def session_of(runtime: Runtime, info: SessionInfo) -> Session:
         "project": info.project,
         "user": info.user,
         "knowledge": list(info.knowledge),
-        "archived": info.kind == "chat" and is_archived(runtime, info),
+        "archived": info.kind == "chat" and runtime.is_archived(info),
         "created": datetime.fromtimestamp(info.created, UTC),
         "active": datetime.fromtimestamp(info.active, UTC),
         "version": info.version,

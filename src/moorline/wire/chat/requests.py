@@ -49,13 +49,17 @@ class Body(NamedTuple):
         options = self.payload.get("stream_options") or {}
         return not isinstance(options, dict) or bool(options.get("include_usage"))
 
+    def with_tools(self, tools: Sequence[Json]) -> "Body":
+        rest = {name: value for name, value in self.payload.items() if name != "tools"}
+        return Body(rest | {"tools": list(tools)} if tools else rest)
+
     def sending(self, messages: list[Message], mask: Callable[[Any], Any], usage: bool) -> "Body":
-        """With these messages, and `mask` applied to them and to fields about the end user.
+        """With these messages, and `mask` applied to the fields about the end user.
 
         `usage` has a stream report its usage. This is the same object if nothing changes.
         """
         payload = self.payload
-        changes = {"messages": mask(messages)}
+        changes: Json = {"messages": messages}
         changes |= {name: mask(payload[name]) for name in _PERSONAL_FIELDS if name in payload}
         if usage and self.streamed and not self.streams_usage:
             options = payload.get("stream_options") or {}

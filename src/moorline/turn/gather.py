@@ -1,0 +1,223 @@
+"""Steps 2 and 3, gather and rank: all that may go into the prompt, read under one set of locks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from moorline.assemble import cuts
+from moorline.assemble.assembly import fixed_part
+from moorline.assemble.frame import Frame
+from moorline.assemble.inputs import Budget, Fixed, Found, Gathered
+from moorline.assemble.linked import linked_nodes
+from moorline.assemble.overview import document_asked_about
+from moorline.assemble.packing import Packer
+from moorline.assemble.standing import without_left_task
+from moorline.graph.confines import confined
+from moorline.graph.node import Node
+from moorline.graph.visibility import View, view_from
+from moorline.phrases.reasons import Reason
+from moorline.sources.knowledge import KnowledgeSource, find_knowledge, require_knowledge
+from moorline.sources.project import ProjectSource, locked_project
+from moorline.sources.session import SessionSource
+from moorline.sources.source import Source, search
+from moorline.store import calibration
+from moorline.store.arguments import material_node
+from moorline.turn.budget import budget_for
+from moorline.turn.locate import Location, standpoint
+from moorline.turn.question import Question
+from moorline.turn.request import Request, snippet_list
+from moorline.turn.runtime import Runtime
+
+_HITS, _HITS_WITHIN = 300, 200
+_FITS_PLAINLY = 0.1
+_LINKS_SEARCHED = 64
+"""Any further long link is shown by its opening and its end, if there is still room for it."""
+
+
+def consult(runtime: Runtime, request: Request, location: Location) -> list[Node]:
+    """Ask the memory model and the caller's retriever, and return all snippets.
+
+    Both may be slow, so they are asked before the prompt's locks are taken.
+    """
+    snippets, model, retriever = list(request.snippets), runtime.memory_model, runtime.retriever
+    if model or retriever:
+        with gathering(runtime, request, location) as glance:
+            question = glance.question
+            leans = question.node and question.follow_up and (retriever or glance.will_search())
+        if model and leans:
+            question.rewrite_with(model)
+        if retriever and question.node:
+            snippets += snippet_list(
+                retriever(f"{question.query.text} {question.query.hint}".strip())
+            )
+    nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in snippets)
+    return [runtime.services.analyse(replace(node, metadata={})) for node in nodes]
+
+
+@contextmanager
+def gathering(runtime: Runtime, request: Request, location: Location) -> Iterator["Gatherer"]:
+    """Holds the project's lock and then the session's, so that neither changes meanwhile."""
+    replica, project = location.replica, None
+    with ExitStack() as locks:
+        locks.enter_context(replica.read())
+        if (info := replica.info).project and not location.confines.no_project:
+            locks.close()
+            project = locks.enter_context(locked_project(runtime.replicas, info))
+            locks.enter_context(replica.read())
+        yield Gatherer(runtime, request, location, project)
+
+
+class Gatherer:
+    """What one request can see. Get one from `gathering`, and use it only there."""
+
+    def __init__(
+        self, runtime: Runtime, request: Request, location: Location, project: ProjectSource | None
+    ) -> None:
+        self._runtime, self._request, self._location = runtime, request, location
+        self._replica, self._project = location.replica, project
+        self._policy = policy = request.policy or runtime.policy
+        path, unstored, linked = standpoint(request, location)
+        visible = view_from(path, linked, policy.link_depth)
+        view = confined(visible, location.confines)
+        self._frame = Frame.of(view.path, unstored)
+        self._view = without_left_task(view, self._frame)
+        self.question = Question(self._replica, self._frame, view, policy.drift_threshold)
+        self.meter = runtime.mask(self._replica).meter(runtime.services.analyse.count)
+        self._notes = self.question.notes
+        if view is not visible and _lacks_material(view, visible):
+            self._notes.append(Reason.KEPT_FROM_STRANGER())
+        if self._replica.info.project and location.confines.no_project:
+            self._notes.append(Reason.PROJECT_NOT_RECALLED())
+        self._bases = self._knowledge_bases()
+        self._shared: list[Source] = [*self._bases, *([project] if project else [])]
+
+    def state(self) -> object:
+        """Equal for as long as the same request would get the same prompt."""
+        bases = [(base.id, base.replica.version()) for base in self._bases]
+        project = self._project and self._project.project.state
+        return self._replica.info.version, bases, project, self._scale
+
+    def gather(self, snippets: Sequence[Node]) -> Gathered:
+        gathered, budget = replace(self._unsearched, snippets=snippets), self.budget
+        uncut = gathered.window
+        fits = uncut.demand.want <= budget.room and budget.policy.evict != "on_shift"
+        if may_stay_uncut := fits and budget.policy.share("window"):
+            gathered = replace(gathered, found=self._search(history=not uncut.covers_path))
+        if not (may_stay_uncut and Packer(gathered, budget).fits_uncut()):
+            # The search comes first, since it has work to do while the question is embedded.
+            found = self._search(history=True)
+            by_topic = budget.policy.evict != "never" and not self._frame.chosen_topic
+            drift = self.question.drift() if by_topic and not fits else None
+            window = cuts.cut(
+                self._frame, budget.policy, uncut.window, drift, budget.room, budget.asked
+            )
+            gathered = replace(gathered, found=found, drift=drift, window=window)
+        within = self._search_long_links()
+        return replace(
+            gathered, found_within=within, rewrite=self.question.rewrite, notes=self._notes
+        )
+
+    def will_search(self) -> bool:
+        """Whether the prompt could hold anything besides the whole path."""
+        gathered, policy = self._unsearched, self.budget.policy
+        uncut = (
+            gathered.window.covers_path and policy.share("window") and policy.evict != "on_shift"
+        )
+        if uncut and Packer(gathered, self.budget).fits_uncut():
+            return bool(self._shared or len(self._own(history=False).seqs))
+        return bool(policy.share("recall"))
+
+    @cached_property
+    def budget(self) -> Budget:
+        document = self._overview[0].tokens if self._overview else 0
+        return budget_for(
+            self._runtime,
+            self._request,
+            self._location,
+            self._frame,
+            self._fixed,
+            self._scale,
+            document,
+        )
+
+    @cached_property
+    def _scale(self) -> float:
+        if not self._request.model:
+            return 1.0
+        with self._runtime.store.reading("") as records:
+            return calibration.scale(records, self._replica.info.owner, self._request.model)
+
+    @cached_property
+    def _fixed(self) -> Fixed:
+        return fixed_part(self._frame, self._request.system, self._request.tools, self.meter)
+
+    @cached_property
+    def _overview(self) -> tuple[Node, str] | None:
+        shared = (document for base in self._bases for document in base.documents())
+        wanted = self._policy.share("linked")
+        return document_asked_about(self._frame, self._view, shared) if wanted else None
+
+    @cached_property
+    def _unsearched(self) -> Gathered:
+        graph = self._replica.graph
+        pins = [(node, "") for node in graph.select(graph.pinned) if self._view.sees(node)]
+        return Gathered(
+            frame=self._frame,
+            view=self._view,
+            fixed=self._fixed,
+            window=cuts.whole(self._frame, self.budget.policy),
+            pins=pins + [pin for base in self._bases for pin in base.documents(pinned=True)],
+            overview=self._overview,
+        )
+
+    def _own(self, history: bool) -> SessionSource:
+        return SessionSource.visible(self._replica, self._frame, self._view, history=history)
+
+    def _search(self, history: bool) -> list[Found]:
+        if not (self.question.node and self.budget.policy.share("recall")):
+            return []
+        if not (len((own := self._own(history)).seqs) or self._shared):
+            return []
+        query, sources = self.question.query, [own, *self._shared]
+        if history:
+            self.question.embed_recent()
+        found = search(query, sources, _HITS)
+        if any(s.has_misfits for s in sources) and Reason.VECTORS_MISFIT() not in self._notes:
+            self._notes.append(Reason.VECTORS_MISFIT())
+        # "ok" needs at most what plainly fits the last turns.
+        least = _FITS_PLAINLY if self.question.only_prompts else 0
+        return [each for each in found if each.hit.score >= least]
+
+    def _search_long_links(self) -> dict[str, list[Found]]:
+        if not (self.question.node and self.budget.policy.share("linked")):
+            return {}
+        surveyed = self._overview and self._overview[0]
+        long = [n for n in linked_nodes(self._view) if len(n.passages) > 1 and n is not surveyed]
+        return {
+            node.id: search(
+                self.question.query,
+                [SessionSource(self._replica, np.array([node.seq]))],
+                _HITS_WITHIN,
+            )
+            for node in long[:_LINKS_SEARCHED]
+        }
+
+    def _knowledge_bases(self) -> list[KnowledgeSource]:
+        store, info, bases = self._runtime.store, self._replica.info, []
+        for name in info.knowledge:
+            if base := find_knowledge(store, info, name):
+                bases.append(KnowledgeSource(self._runtime.replicas.of(base)))
+            elif info.progress.awaits_knowledge:
+                require_knowledge(store, info, [name])
+            else:
+                self._notes.append(Reason.KNOWLEDGE_GONE())
+        return sorted(bases, key=lambda base: base.id)  # Their locks are taken in this order.
+
+
+def _lacks_material(view: View, visible: View) -> bool:
+    graph = view.path.graph
+    wanted = graph.select(graph.pinned | graph.materials)
+    return any(visible.sees(node) and not view.sees(node) for node in wanted)

@@ -1,0 +1,1 @@
+"""Requests from clients, which resend their history or name their session: whose are they?"""

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.histories.client import Client
-
-
-@pytest.fixture
-def client(engine):
-    """Makes clients of one engine."""
-    return lambda *messages, **options: Client(engine, *messages, **options)

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.resent.client import Client
+
+
+@pytest.fixture
+def client(engine):
+    """Makes clients of one engine."""
+    return lambda *messages, **options: Client(engine, *messages, **options)
