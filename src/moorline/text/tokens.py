@@ -18,9 +18,8 @@ def well_formed(text: str) -> str:
 
 def o200k(text: str) -> int:
     """Count as GPT-4o and later do. Special-token strings are ordinary text."""
-    # The public `batch_count` spends 26 µs on each call before it counts, which is most of a
-    # short text's cost. The version is capped in pyproject.toml for this private name's sake.
-    return int(toktok._encoding("o200k_base").count(well_formed(text)))
+    # `truncate` also counts the whole text, without the set-up that `batch_count` pays each call.
+    return int(toktok.truncate(well_formed(text), 0, "o200k_base")[1])
 
 
 def fitting_length(text: str, tokens: int, count: Tokenizer) -> int:
