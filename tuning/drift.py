@@ -1,34 +1,34 @@
-"""Refit the drift networks, or measure them on conversations they have not seen.
+"""Fits the drift networks, and measures them on conversations that they have not seen."""
 
-    uv run --group tuning python -m tuning.drift DATA check|write
-
-docs/drift.md describes DATA and the method.
-"""
-
-import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from moorline.drift import THRESHOLD, Turn
-from moorline.drift.features import BUCKETS, GROUPS, Evidence, Features, describe
-from moorline.drift.network import Network, Weights, gram_weight
+from moorline.drift.features import (
+    BUCKETS,
+    COLUMNS,
+    DIRECTIONS,
+    GROUPS,
+    NAMES,
+    Evidence,
+    Features,
+    describe,
+)
 from moorline.drift.turn import spoken
 from moorline.drift.verdict import settled
 from moorline.embed.embedder import Embedder, Vectors
-from moorline.embed.minilm import LocalEmbedder
 from moorline.recall import Entry, Index, encode
 from moorline.text.passages import split
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k
+from moorline.text.weights import Network, Weights
 from tuning.drift_examples import FOLDS, Example, gather
-from tuning.drift_training import Batch, blend, train
-from tuning.vector_cache import USUAL_FILE, cached
+from tuning.sets import Data
+from tuning.training import Lessons, Recipe, blend, train
 
-RANK = 48
+FULL, PLAIN = Recipe(members=3, units=80, buckets=BUCKETS), Recipe(members=1, units=24)
 # One member of each network sees only how the message relates to the turns before it. Style differs
 # from one kind of conversation to the next, and this is the part that carries over.
 RELATEDNESS, RELATEDNESS_SHARE = ("overlap", "ratios", "cosines"), 0.2
@@ -86,21 +86,19 @@ class Table:
     def column(self, name: str) -> np.ndarray:
         return np.array([getattr(example, name) for example in self.examples])
 
-    def batch(self, evidence: Evidence) -> Batch:
-        grams = [features.grams for features in self.features]
-        sizes = [len(buckets) for buckets in grams]
-        values = np.repeat(np.array(list(map(gram_weight, grams)), np.float32), sizes)
+    def lessons(self, evidence: Evidence, chosen: np.ndarray) -> Lessons:
+        """The chosen examples, less those that a rule settles."""
+        kept = np.flatnonzero(chosen & np.isnan(self.ruled))
         importance = [
             IMPORTANCE.get(example.kind, IMPORTANCE[example.source])[example.shift]
             for example in self.examples
         ]
-        return Batch(
-            np.array([features.row(evidence) for features in self.features]),
-            csr_array(
-                (values, np.concatenate(grams), np.cumsum([0, *sizes])), (len(grams), BUCKETS)
-            ),
-            self.column("shift").astype(np.float32),
-            np.array(importance, np.float32),
+        return Lessons(
+            NAMES[evidence],
+            np.array([self.features[at].row(evidence) for at in kept]),
+            self.column("shift")[kept],
+            np.array(importance)[kept],
+            [self.features[at].grams for at in kept],
         )
 
 
@@ -108,7 +106,7 @@ def tabulate(examples: list[Example], embedder: Embedder) -> Table:
     asked = as_asked(sorted({example.text for example in examples}), embedder)
     stored = as_stored(examples, embedder)
     spread = np.cov([turn.vector for turn in asked.values()], rowvar=False)
-    basis = np.linalg.eigh(spread).eigenvectors[:, : -RANK - 1 : -1].astype(np.float32)
+    basis = np.linalg.eigh(spread).eigenvectors[:, : -DIRECTIONS - 1 : -1].astype(np.float32)
     features, ruled = [], []
     for example in examples:
         message = asked[example.text]
@@ -120,22 +118,20 @@ def tabulate(examples: list[Example], embedder: Embedder) -> Table:
     return Table(examples, basis, features, np.array(ruled))
 
 
-def fit(table: Table, evidence: Evidence, chosen: np.ndarray) -> Network:
-    data = table.batch(evidence)[chosen & np.isnan(table.ruled)]
-    groups = table.features[0].groups
-    related = [name in RELATEDNESS for name in GROUPS[evidence] for _ in groups[name]]
-    plain = replace(data, rows=data.rows * related, grams=data.grams * 0)
-    full = [((1 - RELATEDNESS_SHARE) / 3, train(data, 80, seed)) for seed in range(3)]
-    return blend([*full, (RELATEDNESS_SHARE, train(plain, 24, 0))])
+def fit(table: Table, evidence: Evidence, chosen: np.ndarray, seed: int) -> Network:
+    lessons = table.lessons(evidence, chosen)
+    related = [name in RELATEDNESS for name in GROUPS[evidence] for _ in COLUMNS[name]]
+    plain = train(replace(lessons, rows=lessons.rows * related, grams=()), PLAIN, seed)
+    return blend([(1 - RELATEDNESS_SHARE, train(lessons, FULL, seed)), (RELATEDNESS_SHARE, plain)])
 
 
 def held_out(
-    table: Table, evidence: Evidence, splits: list[tuple[np.ndarray, np.ndarray]]
+    table: Table, evidence: Evidence, splits: list[tuple[np.ndarray, np.ndarray]], seed: int
 ) -> np.ndarray:
     """Scores for each split's test rows, from a network fitted to its training rows."""
     scores = table.ruled.copy()
     for training, test in splits:
-        network = fit(table, evidence, training)
+        network = fit(table, evidence, training, seed)
         for at in np.flatnonzero(test & np.isnan(table.ruled)):
             features = table.features[at]
             scores[at] = network.probability(features.row(evidence), features.grams)
@@ -163,21 +159,15 @@ def report(title: str, table: Table, scores: np.ndarray) -> None:
         print(f"  {source:12} {f1:5} {said[~truth].mean():5.1%} of {rows.sum()} turns", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("action", choices=["check", "write"])
-    parser.add_argument("--cache", type=Path, default=USUAL_FILE)
-    options = parser.parse_args()
-    table = tabulate(gather(options.data), cached(LocalEmbedder(), options.cache))
-    if options.action == "write":
-        everything = np.ones(len(table.examples), bool)
-        Weights(table.basis, {name: fit(table, name, everything) for name in GROUPS}).save()
-        return
+def refit(data: Data, embedder: Embedder, seed: int) -> Weights:
+    table = tabulate(gather(data), embedder)
+    everything = np.ones(len(table.examples), bool)
+    networks = {evidence: fit(table, evidence, everything, seed) for evidence in GROUPS}
+    return Weights(networks, seed, data.fitted_on, arrays={"basis": table.basis})
+
+
+def check(data: Data, embedder: Embedder, seed: int) -> None:
+    table = tabulate(gather(data), embedder)
     for title, splits in (("cross-validated", by_fold), ("set left out", by_source)):
         for evidence in reversed(GROUPS):
-            report(f"{evidence}, {title}", table, held_out(table, evidence, splits(table)))
-
-
-if __name__ == "__main__":
-    main()
+            report(f"{evidence}, {title}", table, held_out(table, evidence, splits(table), seed))

@@ -1,20 +1,19 @@
 """The labelled turns that the drift networks are fitted to, and the variations made from them."""
 
-import gzip
-import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from pathlib import Path
 
 from moorline.drift import LOOKBACK, label
 from moorline.drift.cues import read
 from moorline.text.terms import sentences
 from tests.drift import chats
+from tuning.sets import Data
 
 FOLDS = 4
+SETS = ("assistant", "crosswoz-zh", "kdconv-zh", "tiage")
 # Whole chats put end to end. Their shifts owe nothing to what came before, so they can be moved.
 JOINED = ("assistant", "kdconv-zh")
 RETURNS = {
@@ -43,17 +42,15 @@ class Example:
     """Whether the last turn has no vector yet."""
 
 
-def gather(data: Path) -> list[Example]:
+def gather(data: Data) -> list[Example]:
     """Every example. None draws on a conversation outside its own fold."""
     rng = random.Random(0)
-    sets = {
-        path.name.split(".")[0]: [case["turns"] for case in cases(path)]
-        for path in sorted((data / "drift").glob("*.jsonl.gz"))
-    }
-    more = sittings(data / "recall/longmemeval.jsonl.gz", sets["assistant"], rng)
+    data.note_own("tests/drift/chats")
+    sets = {name: [case["turns"] for case in data.for_fitting(f"drift/{name}")] for name in SETS}
+    more = sittings(data.for_fitting("recall/longmemeval"), sets["assistant"], rng)
     public = [example for name, chat in sets.items() for example in labelled(name, chat)]
     public += [replace(example, scored=False) for example in labelled("assistant", more)]
-    examples = [*public, *labelled("tau-bench", support(data / "agents/tau-bench.jsonl.gz"))]
+    examples = [*public, *labelled("tau-bench", support(data.for_fitting("agents/tau-bench")))]
     for fold in range(FOLDS):
         mine = [example for example in public if example.fold == fold]
         own = list(spliced(fold, mine, rng))
@@ -61,11 +58,6 @@ def gather(data: Path) -> list[Example]:
     for name, chat in [*((name, sets[name]) for name in JOINED), ("assistant", more)]:
         examples += restated(name, chat)
     return examples + list(degraded(examples, rng))
-
-
-def cases(path: Path) -> list[dict]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def labelled(source: str, conversations: list[list[dict]]) -> Iterator[Example]:
@@ -84,11 +76,11 @@ def one_topic(messages: list[dict]) -> list[dict]:
     ]
 
 
-def sittings(path: Path, known: list[list[dict]], rng: random.Random) -> list[list[dict]]:
+def sittings(cases: list[dict], known: list[list[dict]], rng: random.Random) -> list[list[dict]]:
     """The chats in a recall set that `known` does not hold, five to a conversation."""
     seen = {turn["content"] for turns in known for turn in turns}
     found = []
-    for case in cases(path):
+    for case in cases:
         for _, group in groupby(case["history"], lambda message: message["at"]):
             messages = list(group)
             texts = {message["content"] for message in messages}
@@ -101,13 +93,13 @@ def sittings(path: Path, known: list[list[dict]], rng: random.Random) -> list[li
     ]
 
 
-def support(path: Path) -> list[list[dict]]:
+def support(cases: list[dict]) -> list[list[dict]]:
     """Customer-support runs without their tool traffic. Each counts as one topic."""
     return [
         one_topic(
             [m for m in case["messages"] if m["role"] in ("user", "assistant") and m["content"]]
         )
-        for case in cases(path)
+        for case in cases
     ]
 
 

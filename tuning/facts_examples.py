@@ -1,7 +1,5 @@
 """The labelled sentences that the fact classifier learns from."""
 
-import gzip
-import json
 import random
 import re
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from moorline.memory.claim import FACT_CATEGORIES, is_chinese
 from moorline.memory.facts import Utterance
 from moorline.memory.requests import asks_for_work
 from moorline.memory.standing import open_spans
+from tuning.sets import Data
 
 FOLDER = Path(__file__).parent
 DRAWS, REPLIES = 10, 1500
@@ -57,8 +56,9 @@ def labelled(name: str) -> Iterator[tuple[str, str]]:
             yield label, line
 
 
-def gather(data: Path) -> list[Example]:
+def gather(data: Data) -> list[Example]:
     rng = random.Random(0)
+    data.note_own("tuning/facts_en.txt", "tuning/facts_zh.txt")
     written = [*_written("facts_en.txt", rng), *_written("facts_zh.txt", rng)]
     chats = [
         Example(text, name, text, 0.6)
@@ -92,10 +92,9 @@ def _padded(written: list[Example], rng: random.Random) -> Iterator[Example]:
         yield Example(text, example.label, example.origin, example.importance / 2)
 
 
-def _remarks(data: Path, name: str, role: str, rng: random.Random) -> list[str]:
+def _remarks(data: Data, name: str, role: str, rng: random.Random) -> list[str]:
     """What one side says in a set that would be put to the classifier, shuffled."""
-    with gzip.open(data / f"{name}.jsonl.gz") as lines:
-        chats = [case.get("turns") or case["messages"] for case in map(json.loads, lines)]
+    chats = [case.get("turns") or case["messages"] for case in data.for_fitting(name)]
     said = (turn["content"] or "" for chat in chats for turn in chat if turn["role"] == role)
     now = datetime.now(UTC)
     turns = (

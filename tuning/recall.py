@@ -1,32 +1,35 @@
-"""Refit the recall ranker's weights, and print cross-validated figures.
+"""Fits the recall ranker, and measures it on conversations that it has not seen."""
 
-    uv run python -m tuning.recall DATA_FOLDER
-
-The folder holds recall cases as *.jsonl.gz, in the format that `moorline eval` reads.
-"""
-
-import argparse
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from moorline.embed.embedder import Embedder
-from moorline.embed.minilm import LocalEmbedder
 from moorline.recall import FLOOR, Query
 from moorline.recall.cues import QUESTION_CUES
 from moorline.recall.evidence import Evidence, Features
-from moorline.recall.network import WEIGHTS, Network, tabulate
 from moorline.recall.pool import Pool
 from moorline.recall.ranking import features_of
 from moorline.recall.scoring import Scores, score, summary
-from tuning.recall_cases import Probe, probes
-from tuning.recall_training import fit_layers
-from tuning.vector_cache import cached
+from moorline.text.weights import Network, Weights, tabulate
+from tuning.recall_cases import Probe, as_labelled, probes
+from tuning.sets import Data, DataError, objection
+from tuning.training import Lessons, Recipe, train
 
+PASSAGES = Recipe(
+    members=4,
+    units=16,
+    epochs=16,
+    batch=512,
+    rate=0.006,
+    input_dropout=0.05,
+    hidden_dropout=0,
+    decay=0,
+    penalty=3e-4,
+)
+GATE = replace(PASSAGES, epochs=30, penalty=6e-3)
 BUDGETS = (800, 1700)
 LINE_TOKENS, DAY_TOKENS = 4, 8
 NEGATIVE_WEIGHT = 0.1
@@ -89,18 +92,18 @@ def example(probe: Probe, embedder: Embedder | None) -> Example:
     )
 
 
-def fit(name: str, examples: list[Example]) -> dict[str, Network]:
-    network = fit_passages(examples)
+def fit(name: str, examples: list[Example], seed: int) -> dict[str, Network]:
+    network = fit_passages(examples, seed)
     if name == "words":
         # A question that shares no words with its answer looks just like an unrelated one.
         examples = [
             e for e in examples if not e.needs or any(e.features["held around"][e.needed] > 0.15)
         ]
-    return {name: network, f"{name} gate": fit_gate(examples, network)}
+    return {name: network, f"{name} gate": fit_gate(examples, network, seed)}
 
 
-def fit_passages(examples: list[Example]) -> Network:
-    names = list(examples[0].features)
+def fit_passages(examples: list[Example], seed: int) -> Network:
+    names = tuple(examples[0].features)
     table = np.concatenate([tabulate(e.features, names, len(e.needed)) for e in examples])
     needed = np.concatenate([e.needed for e in examples])
     # A large set counts for more than a small one, but not in proportion.
@@ -116,28 +119,35 @@ def fit_passages(examples: list[Example]) -> Network:
     # Each epoch sees every needed passage, the near misses, and a sample of the rest.
     places = table[:, names.index("first place" if "first place" in names else "words place")]
     shares = np.where(needed, 1, np.clip(6 / np.exp(places), 0.08, 1))
-    hidden, last = fit_layers(table, needed, weights, shares, epochs=16, penalty=3e-4)
-    last[-1] += np.log(NEGATIVE_WEIGHT)
-    return Network(names, table.min(axis=0), table.max(axis=0), [hidden, last])
+    network = fit_within_limits(
+        Lessons(names, table, needed, weights, shares=shares), PASSAGES, seed
+    )
+    network.output[-1] += np.log(NEGATIVE_WEIGHT)
+    return network
 
 
-def fit_gate(examples: list[Example], passages: Network) -> Network:
+def fit_gate(examples: list[Example], passages: Network, seed: int) -> Network:
     """Whether a question needs anything at all."""
     summaries = [
-        summary(e.features, passages(e.features, len(e.needed)), GATE_FEATURES) for e in examples
+        summary(e.features, passages.probabilities(e.features, len(e.needed)), GATE_FEATURES)
+        for e in examples
     ]
     table = np.array([list(row.values()) for row in summaries], np.float32)
     needs, weights = np.array([(e.needs, e.weight) for e in examples]).T
-    layers = fit_layers(table, needs > 0, weights, np.ones(len(table)), epochs=30, penalty=6e-3)
-    return Network(list(summaries[0]), table.min(axis=0), table.max(axis=0), layers)
+    return fit_within_limits(Lessons(tuple(summaries[0]), table, needs > 0, weights), GATE, seed)
+
+
+def fit_within_limits(lessons: Lessons, recipe: Recipe, seed: int) -> Network:
+    limits = np.array([lessons.rows.min(axis=0), lessons.rows.max(axis=0)])
+    return replace(train(lessons, recipe, seed), limits=limits)
 
 
 def held_out(
-    name: str, examples: list[Example], group: Callable[[Example], Hashable]
+    name: str, examples: list[Example], group: Callable[[Example], Hashable], seed: int
 ) -> list[Scores]:
     """Each example's scores from networks that saw nothing of its group."""
     fitted = {
-        left_out: fit(name, [e for e in examples if group(e) != left_out])
+        left_out: fit(name, [e for e in examples if group(e) != left_out], seed)
         for left_out in set(map(group, examples))
     }
     return [score(fitted[group(e)], e.features, e.embedded, e.tokens) for e in examples]
@@ -175,28 +185,46 @@ def report(title: str, examples: list[Example], scores: list[Scores]) -> None:
         )
 
 
-def save(fitted: dict[str, Network]) -> None:
-    plain = {name: vars(network) for name, network in fitted.items()}
-    text = json.dumps(
-        plain, separators=(",", ":"), default=lambda array: array.astype(float).round(4).tolist()
+def gather(data: Data, embedder: Embedder) -> list[Probe]:
+    names = [name for name in data.names("recall") if not objection(name)]
+    if not names:
+        raise DataError(f"{data.folder / 'recall'} holds no set that weights may be fitted on.")
+    data.note_own(
+        "tuning/recall_documents_*.txt",
+        "tuning/recall_threads_*.txt",
+        "tuning/unrelated_questions.txt",
     )
-    WEIGHTS.write_text(text + "\n")
+    return list(
+        probes({name.removeprefix("recall/"): data.for_fitting(name) for name in names}, embedder)
+    )
 
 
-def main(folder: Path, embedder: Embedder) -> None:
-    if not any(folder.glob("*.jsonl.gz")):
-        raise SystemExit(f"{folder} holds no *.jsonl.gz files.")
-    everything = list(probes(folder, embedder))
-    fitted = {}
-    for name, used in (("meaning", embedder), ("words", None)):
-        examples = [example(p, used) for p in everything if used or not p.wordless]
+def examples_for(name: str, asked: list[Probe], embedder: Embedder) -> list[Example]:
+    if name == "meaning":
+        return [example(probe, embedder) for probe in asked]
+    return [example(probe, None) for probe in asked if not probe.wordless]
+
+
+def refit(data: Data, embedder: Embedder, seed: int) -> Weights:
+    asked, networks = gather(data, embedder), {}
+    for name in ("meaning", "words"):
+        networks |= fit(name, examples_for(name, asked, embedder), seed)
+    return Weights(networks, seed, data.fitted_on)
+
+
+def check(data: Data, embedder: Embedder, seed: int) -> None:
+    asked = gather(data, embedder)
+    scored_only = [
+        probe
+        for name in filter(objection, data.names("recall"))
+        for number, case in enumerate(data.for_scoring(name))
+        for probe in as_labelled(name.removeprefix("recall/"), number, case, embedder)
+    ]
+    for name in ("meaning", "words"):
+        examples = examples_for(name, asked, embedder)
         for unseen, group in (("conversations", lambda e: e.fold), ("sets", lambda e: e.source)):
-            report(f"{name}: unseen {unseen}", examples, held_out(name, examples, group))
-        fitted |= fit(name, examples)
-    save(fitted)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Refit the recall ranker's weights.")
-    parser.add_argument("folder", type=Path, help="a folder of recall cases (*.jsonl.gz)")
-    main(parser.parse_args().folder, cached(LocalEmbedder()))
+            report(f"{name}: unseen {unseen}", examples, held_out(name, examples, group, seed))
+        if others := examples_for(name, scored_only, embedder):
+            fitted = fit(name, examples, seed)
+            scores = [score(fitted, e.features, e.embedded, e.tokens) for e in others]
+            report(f"{name}: sets that are never fitted on", others, scores)

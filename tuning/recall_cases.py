@@ -5,8 +5,6 @@ add what users also bring: short chats, documents, questions about a reply or ab
 questions that need nothing at all.
 """
 
-import gzip
-import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -48,31 +46,21 @@ class Probe:
     """The turns just before the question, where they are not the end of `scope`."""
 
 
-def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
+def probes(sets: dict[str, list[dict]], embedder: Embedder) -> Iterator[Probe]:
+    """What is fitted on. Variations mix the sets, so all of them must allow fitting."""
     long_chats: list[tuple[list[Message], list[Probe]]] = []
     for language in ("en", "zh"):
         yield from _manuals(language, embedder, random.Random(language))
-    for path in sorted(folder.glob("*.jsonl.gz")):
-        with gzip.open(path) as lines:
-            cases = [json.loads(line) for line in lines]
+    for source, cases in sets.items():
         hosts = {_language(case["history"]): case["history"] for case in cases}
         for language, history in hosts.items():
-            yield from _threads(language, history, embedder, random.Random(path.name))
+            yield from _threads(language, history, embedder, random.Random(source))
         for number, case in enumerate(cases):
-            chance = random.Random(f"{path.name} {number}")
+            chance = random.Random(f"{source} {number}")
             entries = [_entry(message) for message in case["history"]]
-            scope = _scope(entries, embedder)
-            source, now = path.name.partition(".")[0], entries[-1].at
-            blank = Probe(source, number % FOLDS, scope, now, "", frozenset())
-            labelled = [
-                replace(
-                    blank,
-                    question=probe["question"],
-                    need=_whole(entries, probe["need"]),
-                    kind=probe.get("kind", ""),
-                )
-                for probe in case["probes"]
-            ]
+            if not (labelled := as_labelled(source, number, case, embedder)):
+                continue
+            blank = replace(labelled[0], question="", need=frozenset(), kind="")
             yield from labelled
             some = chance.sample(labelled, min(len(labelled), 40))
             yield from (_short_chat(probe, chance) for probe in some)
@@ -89,8 +77,24 @@ def probes(folder: Path, embedder: Embedder) -> Iterator[Probe]:
                 yield from _articles(blank, entries, embedder, chance)
             if len(labelled) > 50:
                 yield from _documents(some, entries, language, embedder, chance)
-    for chats in (long_chats, long_chats[::3], long_chats[2::4]):
+    for chats in filter(None, (long_chats, long_chats[::3], long_chats[2::4])):
         yield from _joined(chats, embedder, random.Random(len(chats)))
+
+
+def as_labelled(source: str, number: int, case: dict, embedder: Embedder) -> list[Probe]:
+    entries = [_entry(message) for message in case["history"]]
+    blank = Probe(
+        source, number % FOLDS, _scope(entries, embedder), entries[-1].at, "", frozenset()
+    )
+    return [
+        replace(
+            blank,
+            question=probe["question"],
+            need=_whole(entries, probe["need"]),
+            kind=probe.get("kind", ""),
+        )
+        for probe in case["probes"]
+    ]
 
 
 _split = cache(split)

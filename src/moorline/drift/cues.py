@@ -25,7 +25,7 @@ _CLAUSE_END = re.compile(r"[,.!?;:。\n]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class SurfaceCues:
     units: list[str]
     """Folded words, and Chinese characters one by one."""
     cues: Counter[str]
@@ -62,7 +62,7 @@ def reach(text: str, letters: int) -> int:
     return letters * len(opening) // (len(opening.encode(errors="replace")) or 1)
 
 
-def read(text: str) -> Wording:
+def read(text: str) -> SurfaceCues:
     """Find the cues in `text`, the longest phrase first. The cost does not grow with its length."""
     text = edges(text)
     folded = fold(text).rstrip()
@@ -89,7 +89,7 @@ def read(text: str) -> Wording:
                 numbers += 1
             else:
                 substance += size
-    return Wording(
+    return SurfaceCues(
         units,
         cues,
         opening,

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from math import log1p
 from typing import Literal, TypeAlias
 from zlib import crc32
 
 import numpy as np
 
-from moorline.drift.cues import CUES, Wording
+from moorline.drift.cues import CUES, SurfaceCues
 from moorline.drift.turn import Turn, leading
 from moorline.embed.embedder import Vectors
 
@@ -21,10 +21,47 @@ GROUPS: dict[Evidence, tuple[str, ...]] = {
     "minilm": ("wording", "overlap", "ratios", "cosines", "directions"),
 }
 BUCKETS = 1 << 14
+DIRECTIONS = 48
 
 _OPENINGS = ("pronoun", "pointer", "link", "edit", "assent", "dissent", "feeling", "greeting", "me")
 _LAST_TURN_CUES = ("thanks", "farewell", "greeting", "dissent", "assent", "you", "me", "know")
 _LAST_TURN_UNITS = 30
+
+
+def _each(*choices: Sequence[str]) -> list[str]:
+    return [" ".join(words) for words in product(*choices)]
+
+
+_SHAPE = ("length", "substance", "density", "numbers", "names", "code", "clauses", "asks", "ends ?")
+_LIKENESS = [
+    *_each(["to"], ("turn 1", "turn 2", "turn 3", "turn 4", "best of 2", "best of 4", "best")),
+    *("to mean of 4", "to mean", "to worst", "mean step", "among all", "last step", "worst step"),
+    *("turn 1 to older", "turn 2 to older"),
+]
+# The weight file is checked against these names. Keep them in the order of the functions below.
+COLUMNS = {
+    "wording": [
+        *_each(["says"], CUES),
+        *_each(["opens with"], _OPENINGS),
+        *("points back", *_SHAPE),
+        *_each(["last turn says"], _LAST_TURN_CUES),
+        *_each(["last turn"], _SHAPE),
+        *("characters", "turn 1 characters", "turn 2 characters", "turns"),
+    ],
+    "overlap": [
+        *_each(("turn 1", "turn 2", "last 2", "last 4", "all"), ("share", "repeated", "new")),
+        *("thread", "share of thread", "from thread", "share of echo"),
+        *("share of turn 1", "share of turn 2", "turns touched"),
+        *_each(("named in", "looks back past"), ("last 2", "last 4", "older")),
+    ],
+    "ratios": [*(f"ratio {name}" for name in _LIKENESS if name != "mean step"), "unembedded"],
+    "cosines": _each(["cosine"], _LIKENESS),
+    "directions": _each(("message", "turn 1", "product"), [f"{n}" for n in range(DIRECTIONS)]),
+}
+NAMES: dict[str, tuple[str, ...]] = {
+    evidence: (*chain(*(COLUMNS[group] for group in groups)), f"{BUCKETS} buckets")
+    for evidence, groups in GROUPS.items()
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +100,7 @@ def describe(message: Turn, turns: Sequence[Turn], basis: Vectors | None) -> Fea
     return Features("minilm", groups, grams)
 
 
-def _grams(wording: Wording, last: Wording) -> list[int]:
+def _grams(wording: SurfaceCues, last: SurfaceCues) -> list[int]:
     grams = chain(
         wording.units,
         map(" ".join, pairwise(["^", *wording.units, "$"])),
@@ -86,7 +123,7 @@ def _wording(message: Turn, turns: Sequence[Turn]) -> list[float]:
     ]
 
 
-def _shape(wording: Wording) -> list[float]:
+def _shape(wording: SurfaceCues) -> list[float]:
     return [
         log1p(wording.length),
         log1p(wording.substance),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from moorline.drift.cues import Wording, edges
+from moorline.drift.cues import SurfaceCues, edges
 from moorline.drift.keywords import keywords
 from moorline.drift.turn import Turn, spoken, subjects
 from moorline.drift.verdict import THRESHOLD, judge
@@ -38,7 +38,7 @@ def resolve(message: Turn, recent: Sequence[Turn], open_questions: Sequence[str]
     return " ".join([named, *rest]).strip()
 
 
-def _tolerated_score(wording: Wording, echoes: bool) -> float:
+def _tolerated_score(wording: SurfaceCues, echoes: bool) -> float:
     """The shift score under which this wording is a follow-up; zero if it stands alone.
 
     It `echoes` if the recent turns hold a good part of its terms.

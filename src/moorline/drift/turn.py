@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from moorline.drift.cues import VAGUE_TERMS, Wording, read
+from moorline.drift.cues import VAGUE_TERMS, SurfaceCues, read
 from moorline.embed.embedder import Vectors
 from moorline.graph.messages import RESULT_ROLES, SYSTEM_ROLES
 
@@ -25,7 +25,7 @@ class Turn:
     vector: Vectors | None = None
 
     @cached_property
-    def wording(self) -> Wording:
+    def wording(self) -> SurfaceCues:
         return read(self.text)
 
     @cached_property

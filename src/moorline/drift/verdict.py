@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
-from moorline.drift.features import describe
-from moorline.drift.network import weights
+from moorline.drift.features import NAMES, describe
 from moorline.drift.topics import Topic, label, resumed
 from moorline.drift.turn import Turn, leading, spoken, subjects
 from moorline.embed.minilm import MODEL
+from moorline.text.weights import Weights, read_weights
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 THRESHOLD = 0.5
 _FAILURE = re.compile(r"^(?:Traceback \(|[\w.]{2,80}(?:Error|Exception): )", re.MULTILINE)
 _OPENING = 2000
@@ -73,9 +76,14 @@ def settled(message: Turn, turns: Sequence[Turn]) -> tuple[float, str] | None:
     return 0.0, "it names no subject of its own"
 
 
+@cache
+def weights() -> Weights:
+    return read_weights(WEIGHTS_FILE, NAMES)
+
+
 def _estimate(message: Turn, turns: Sequence[Turn], embedder: str) -> tuple[float, str]:
     fitted = weights()
-    features = describe(message, turns, fitted.basis if embedder == MODEL else None)
+    features = describe(message, turns, fitted.arrays["basis"] if embedder == MODEL else None)
     evidence = features.evidence
     score = fitted.networks[evidence].probability(features.row(evidence), features.grams)
     said = message.subject

@@ -14,9 +14,8 @@ from moorline.recall.entries import Query
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.matching import gist
 from moorline.recall.meaning_features import meaning_features
-from moorline.recall.network import networks
 from moorline.recall.pool import Pool
-from moorline.recall.scoring import score
+from moorline.recall.scoring import networks, score
 from moorline.recall.word_features import word_features
 from moorline.text.terms import terms, words
 

@@ -1,7 +1,9 @@
 """From features to scores: which passages would be needed, and whether any is."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from math import log
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +11,9 @@ from numpy.typing import NDArray
 
 from moorline.recall.entries import Floats
 from moorline.recall.evidence import Features
-from moorline.recall.network import Network
+from moorline.text.weights import Network, read_weights
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 FLOOR = 0.001
 """The default relevance floor on `Hit.score`."""
 
@@ -30,15 +33,24 @@ class Scores(NamedTuple):
     """The packing order: probability for each token spent."""
 
 
+@cache
+def networks() -> Mapping[str, Network]:
+    """By name: "words" for passages without vectors, "meaning" for those with, and their gates."""
+    return read_weights(WEIGHTS_FILE).networks
+
+
 def score(
     networks: Mapping[str, Network], features: Features, embedded: NDArray[np.bool_], tokens: Floats
 ) -> Scores:
+    # The words network reads a part of what the meaning network does, so one check serves both.
+    networks["meaning" if embedded.any() else "words"].expect(features)
     chances: Floats = np.zeros(len(tokens), np.float32)
     for name, rows in (("words", ~embedded), ("meaning", embedded)):
         if rows.any():
-            chances[rows] = networks[name](features, len(tokens))[rows]
+            chances[rows] = networks[name].probabilities(features, len(tokens))[rows]
     gate = networks["meaning gate" if embedded[chances.argmax()] else "words gate"]
-    needs_any = gate(summary(features, chances, gate.features), 1)
+    gate.expect(overall := summary(features, chances, gate.features))
+    needs_any = gate.probabilities(overall, 1)
 
     costs = tokens + _LINE_TOKENS
     value = chances / costs
