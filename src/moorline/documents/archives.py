@@ -7,6 +7,7 @@ from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 
 ARCHIVE_MEMBERS = 200_000
 ARCHIVE_RATIO = 200
@@ -28,12 +29,10 @@ def open_archive(stream: IO[bytes]) -> Iterator[ZipFile]:
             # macOS writes names in UTF-8 and does not say so.
             archive = ZipFile(stream, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        raise InvalidInputError(
-            "its file names are not UTF-8; unpack it, and import the folder"
-        ) from None
+        raise InvalidInputError(Problem.ARCHIVE_NAMES_NOT_UTF8()) from None
     with reading_archive(), archive:
         if len(archive.infolist()) > ARCHIVE_MEMBERS:
-            raise LimitError(f"an archive may hold at most {ARCHIVE_MEMBERS:,} files")
+            raise LimitError(Problem.ARCHIVE_TOO_MANY_FILES(limit=ARCHIVE_MEMBERS))
         yield archive
 
 
@@ -42,19 +41,19 @@ def reading_archive() -> Iterator[None]:
     try:
         yield
     except (BadZipFile, EOFError, zlib.error):
-        raise InvalidInputError("it is truncated or damaged") from None
+        raise InvalidInputError(Problem.ARCHIVE_DAMAGED()) from None
     except NotImplementedError:
-        raise InvalidInputError("its kind of compression cannot be read; zip it again") from None
+        raise InvalidInputError(Problem.ARCHIVE_COMPRESSION_UNKNOWN()) from None
 
 
 def check_members(members: Sequence[ZipInfo], most_bytes: int) -> None:
     """Refuse before reading. `zipfile` never gives more than the size that a member declares."""
     if any(member.flag_bits & _ENCRYPTED for member in members):
-        raise InvalidInputError("it is encrypted; zip it again with no password")
+        raise InvalidInputError(Problem.ARCHIVE_ENCRYPTED())
     size = sum(member.file_size for member in members)
     if size > most_bytes:
         raise LimitError(
-            f"it unpacks to {size // 10**6:,} MB; the limit is {most_bytes // 10**6:,}"
+            Problem.ARCHIVE_TOO_LARGE(megabytes=size // 10**6, limit=most_bytes // 10**6)
         )
     if size > max(_ANY_RATIO_BYTES, ARCHIVE_RATIO * sum(m.compress_size for m in members)):
-        raise LimitError(f"it unpacks to more than {ARCHIVE_RATIO} times its size")
+        raise LimitError(Problem.ARCHIVE_TOO_DENSE(ratio=ARCHIVE_RATIO))

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from moorline.documents.secrets import holds_private_key, is_secret_name
 from moorline.errors import LimitError
+from moorline.phrases.problems import Problem
 
 Reason: TypeAlias = Literal[
     "secret", "account", "export", "hidden", "dependencies", "generated", "media", "link"
@@ -156,13 +157,13 @@ def _listings(paths: Iterable[str]) -> defaultdict[tuple[str, ...], Listing]:
     listings: defaultdict[tuple[str, ...], Listing] = defaultdict(Listing)
     for path in paths:
         if len(steps := steps_of(path)) > _DEEPEST:
-            raise LimitError(f"folders may be nested at most {_DEEPEST} deep")
+            raise LimitError(Problem.FOLDERS_TOO_DEEP(limit=_DEEPEST))
         for depth, name in enumerate(steps, 1):
             listing = listings[steps[: depth - 1]]
             is_folder = depth < len(steps) or _is_folder(path)
             (listing.folders if is_folder else listing.files).add(name)
         if len(listings) > _MOST_FOLDERS:
-            raise LimitError(f"there may be at most {_MOST_FOLDERS:,} folders")
+            raise LimitError(Problem.TOO_MANY_FOLDERS(limit=_MOST_FOLDERS))
     return listings
 
 

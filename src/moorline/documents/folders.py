@@ -9,6 +9,7 @@ from typing import NamedTuple
 from moorline.documents.choosing import Excluded, Listing, Reason, choose
 from moorline.documents.secrets import is_secret_name
 from moorline.errors import InvalidInputError
+from moorline.phrases.problems import Problem
 
 
 class Found(NamedTuple):
@@ -40,7 +41,7 @@ class Selection:
         """A file itself, or a folder's files in a fixed order."""
         root = Path(path).expanduser()
         if not root.exists():
-            raise InvalidInputError(f"{root}: there is no such file or folder")
+            raise InvalidInputError(Problem.NO_SUCH_FILE().at(str(root)))
         if reason := self._unwanted.get(root):
             self._exclude(root, reason)
         elif root.is_dir():

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
 from moorline.errors import LimitError
+from moorline.phrases.problems import Problem
 
 HTML_TAGS = 300_000
 
@@ -24,7 +25,7 @@ class _Converter(MarkdownConverter):
 
 def markdown_from(html: str) -> str:
     if html.count("<") - html.count("</") > HTML_TAGS:
-        raise LimitError(f"a page may have at most {HTML_TAGS:,} tags; split it into several files")
+        raise LimitError(Problem.HTML_TOO_LARGE(limit=HTML_TAGS))
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         page = BeautifulSoup(html, "lxml")
     for tag in page.find_all(_is_furniture):

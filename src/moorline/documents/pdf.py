@@ -12,6 +12,7 @@ from pypdfium2 import raw
 from moorline import limits
 from moorline.documents.document import Document, Mark, Outline
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 
 PDF_PAGES = 10_000
 
@@ -27,21 +28,21 @@ _BREAKS_IN_WORDS = re.compile(
 
 def read_pdf(data: bytes) -> Document:
     if b"%PDF-" not in data[:1024]:
-        raise InvalidInputError("it is not a PDF")
+        raise InvalidInputError(Problem.NOT_A_PDF())
     if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
-        raise InvalidInputError("the PDF is truncated: its end is missing")
+        raise InvalidInputError(Problem.PDF_TRUNCATED())
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
             return _read(pdf)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise InvalidInputError("the PDF is encrypted; save a copy with no password") from None
-        raise InvalidInputError("the PDF is damaged") from None
+            raise InvalidInputError(Problem.PDF_ENCRYPTED()) from None
+        raise InvalidInputError(Problem.PDF_DAMAGED()) from None
 
 
 def _read(pdf: pypdfium2.PdfDocument) -> Document:
     if len(pdf) > PDF_PAGES:
-        raise LimitError(f"a PDF may have at most {PDF_PAGES:,} pages")
+        raise LimitError(Problem.PDF_TOO_MANY_PAGES(limit=PDF_PAGES))
     bookmarks, outline = _bookmarks(pdf), Outline()
     pages: list[str] = []
     marks: dict[int, Mark] = {}
@@ -61,9 +62,9 @@ def _read(pdf: pypdfium2.PdfDocument) -> Document:
             pages.append(text)
             offset += len(text) + 2
         if offset > limits.TEXT_CHARACTERS:
-            raise LimitError(f"its text is past the limit of {limits.TEXT_CHARACTERS:,} characters")
+            raise LimitError(Problem.PDF_TOO_LONG(limit=limits.TEXT_CHARACTERS))
     if not pages or len(scanned) == len(pdf):
-        raise InvalidInputError("the PDF is scanned or has no text; run OCR on it first")
+        raise InvalidInputError(Problem.PDF_SCANNED())
     listed = ", ".join(map(str, scanned[:10])) + (", ..." if len(scanned) > 10 else "")
     return Document(
         "\n\n".join(pages),

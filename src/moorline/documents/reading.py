@@ -8,6 +8,7 @@ from moorline import limits
 from moorline.documents.archives import ZIP_SIGNATURES
 from moorline.documents.document import Document, headings
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 
 DOCUMENT_BYTES = 200_000_000
 
@@ -43,24 +44,22 @@ _NAMED_BY_SUFFIX = (
 )
 _LANGUAGES |= {suffix: suffix[1:] for suffix in _NAMED_BY_SUFFIX.split()}
 _OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_READABLE = "Markdown, text, source code, HTML, PDF or DOCX"
 
 
 def read_document(name: str, data: bytes) -> Document:
     """Read a file's bytes. `name` tells the kinds of text apart, and leads any error."""
     with naming(name):
         if len(data) > DOCUMENT_BYTES:
-            raise LimitError(f"a document may be at most {DOCUMENT_BYTES // 10**6} MB")
+            raise LimitError(Problem.FILE_TOO_LARGE(megabytes=DOCUMENT_BYTES // 10**6))
         if not data:
-            raise InvalidInputError("it is empty")
+            raise InvalidInputError(Problem.FILE_EMPTY())
         file = PurePath(name.lower())
         document = _read(file.suffix or file.name, data)
         if not document.text.strip():
-            raise InvalidInputError("it holds no text")
+            raise InvalidInputError(Problem.FILE_HAS_NO_TEXT())
         if len(document.text) > limits.TEXT_CHARACTERS:
             raise LimitError(
-                f"its {len(document.text):,} characters are past the limit of "
-                f"{limits.TEXT_CHARACTERS:,}; split it into several files"
+                Problem.FILE_TOO_LONG(characters=len(document.text), limit=limits.TEXT_CHARACTERS)
             )
         return document
 
@@ -75,15 +74,22 @@ def file_bytes(path: Path) -> bytes:
 def naming(name: str) -> Iterator[None]:
     """Turn a failure to read into an error that starts with the file's name."""
     try:
-        yield
+        with reading_file():
+            yield
     except InvalidInputError as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise type(error)(error.phrase.at(name)) from None
+
+
+@contextmanager
+def reading_file() -> Iterator[None]:
+    try:
+        yield
     except UnicodeDecodeError:
-        raise InvalidInputError(f"{name}: it is not UTF-8 text; save it as UTF-8") from None
+        raise InvalidInputError(Problem.FILE_NOT_UTF8()) from None
     except RecursionError:
-        raise LimitError(f"{name}: it is nested too deeply") from None
+        raise LimitError(Problem.FILE_TOO_DEEP()) from None
     except OSError as error:
-        raise InvalidInputError(f"{name}: {error.strerror or error}") from None
+        raise InvalidInputError(Problem.FILE_UNREADABLE(cause=error.strerror or error)) from None
 
 
 def _read(suffix: str, data: bytes) -> Document:
@@ -92,16 +98,14 @@ def _read(suffix: str, data: bytes) -> Document:
 
         return read_pdf(data)
     if data.startswith(_OFFICE_SIGNATURE):
-        raise InvalidInputError(
-            "it is an encrypted or old-style Office file; save it as DOCX with no password"
-        )
+        raise InvalidInputError(Problem.OFFICE_FILE_UNREADABLE())
     if suffix == ".docx" or (data.startswith(ZIP_SIGNATURES) and b"word/document.xml" in data):
         from moorline.documents.word import read_docx
 
         return read_docx(data)
     utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if (b"\0" in data and not utf16) or suffix == ".rtf":
-        raise InvalidInputError(f"it is not a kind of file that can be read: use {_READABLE}")
+        raise InvalidInputError(Problem.FILE_KIND_UNKNOWN())
     text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     if suffix in _LANGUAGES:
         return Document(text, "code", _LANGUAGES[suffix])

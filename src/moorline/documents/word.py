@@ -13,6 +13,7 @@ from moorline.documents.archives import check_members, open_archive
 from moorline.documents.document import Document, headings
 from moorline.documents.numbering import Numbering, value
 from moorline.errors import InvalidInputError
+from moorline.phrases.problems import Problem
 
 _UNPACKED_BYTES = 400_000_000
 _XML_BYTES = 100_000_000
@@ -37,7 +38,7 @@ def read_docx(data: bytes) -> Document:
             reader = _Reader(file.styles.element, Numbering(parts.get("numbering")))
             blocks = list(reader.blocks(file.element.body))
         except (KeyError, ValueError, SyntaxError):
-            raise InvalidInputError("it is damaged, or is not a Word document") from None
+            raise InvalidInputError(Problem.DOCX_DAMAGED()) from None
     for kind in _NOTES:
         for note in parts.get(f"{kind}s", ()):
             if words := _words(note).strip():

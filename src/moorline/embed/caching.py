@@ -10,6 +10,7 @@ import numpy as np
 from moorline.embed.embedder import Embedder, Vectors
 from moorline.embed.minilm import LocalEmbedder
 from moorline.embed.spaces import Space, SpaceNamer
+from moorline.phrases.phrase import Phrase
 
 _TEXTS_KEPT = 4096
 _LONGEST_KEPT = 8000
@@ -37,8 +38,9 @@ class CachingEmbedder:
         return self._embedder.ready or bool(self._local and self._local.installed and self.wait())
 
     @property
-    def status(self) -> str:
-        return self._embedder.status
+    def status(self) -> Phrase:
+        # A caller's own embedder may give plain text.
+        return Phrase.of(self._embedder.status)
 
     def wait(self) -> bool:
         return self._embedder.wait()

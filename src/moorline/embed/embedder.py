@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from moorline.errors import ModelError
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem, Status
 from moorline.text.tokens import well_formed
 
 Vectors: TypeAlias = NDArray[np.float32]
@@ -24,7 +26,7 @@ class Embedder(Protocol):
         """Whether `embed` works now. Never blocks, but may start loading in the background."""
 
     @property
-    def status(self) -> str:
+    def status(self) -> Phrase:
         """The state in plain words, with the reason when it is not ready."""
 
     def wait(self) -> bool:
@@ -38,7 +40,7 @@ class FunctionEmbedder:
     """An embedder made of any function from a list of texts to their vectors."""
 
     ready = True
-    status = "ready"
+    status = Status.EMBEDDER_READY()
 
     def __init__(self, fn: Callable[[list[str]], ArrayLike], name: str) -> None:
         self.name = name
@@ -55,15 +57,14 @@ class FunctionEmbedder:
         except ModelError:
             raise
         except Exception as error:
-            summary = f"The embedder {self.name!r} failed with {type(error).__name__}."
+            summary = Problem.EMBEDDER_RAISED(name=self.name, exception=type(error).__name__)
             raise ModelError(summary, quoting=str(error)) from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
             raise ModelError(
-                f"The embedder {self.name!r} must return one vector for each text, "
-                f"but gave shape {vectors.shape} for {len(texts)} texts."
+                Problem.EMBEDDER_WRONG_SHAPE(name=self.name, shape=vectors.shape, texts=len(texts))
             )
         if not np.isfinite(vectors).all():
-            raise ModelError(f"The embedder {self.name!r} returned NaN or infinite values.")
+            raise ModelError(Problem.EMBEDDER_NOT_FINITE(name=self.name))
         return unit(vectors)
 
 

@@ -18,6 +18,8 @@ from platformdirs import user_cache_path
 
 from moorline.embed.embedder import Vectors, unit
 from moorline.errors import ModelError
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Detail, Status
 from moorline.text.tokens import well_formed
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -56,7 +58,7 @@ class LocalEmbedder:
         return _converted(self._source).exists()
 
     @property
-    def status(self) -> str:
+    def status(self) -> Phrase:
         return self._model().status
 
     def start(self) -> None:
@@ -89,7 +91,7 @@ class LocalEmbedder:
 class _Model:
     def __init__(self, source: str) -> None:
         self.ready = False
-        self.status = "The embedding model is loading; until then recall uses words alone."
+        self.status = Status.EMBEDDER_LOADING()
         self.settled = threading.Event()
         self._pid = os.getpid()
         self._setup: subprocess.Popen[str] | None = None
@@ -137,23 +139,25 @@ class _Model:
 
     def _load(self, source: str) -> None:
         folder = _converted(source)
-        advice = "Set HF_ENDPOINT to a mirror, or name a local folder that holds the model."
+        advice = Detail.USE_A_MIRROR()
         try:
             if not folder.exists():
                 self._install(folder, source)
-            advice = f"Delete {folder} to have it set up again."
+            advice = Detail.DELETE_TO_SET_UP_AGAIN(folder=folder)
             self._open(folder)
-            self.ready, self.status = True, "ready"
+            self.ready, self.status = True, Status.EMBEDDER_READY()
         except Exception as error:
-            self.status = f"No embedding model, so recall uses words alone ({error}). {advice}"
+            self.status = Status.EMBEDDER_UNAVAILABLE(cause=error, advice=advice)
             if not self._exiting:
                 log.warning(self.status)
         finally:
             self.settled.set()
 
     def _install(self, folder: Path, source: str) -> None:
-        work = f"Downloading {MODEL} (480 MB)" if source == MODEL else f"Converting {source}"
-        self.status = f"{work}, once. Until it is ready, recall uses words alone."
+        if source == MODEL:
+            self.status = Status.EMBEDDER_DOWNLOADING(model=MODEL)
+        else:
+            self.status = Status.EMBEDDER_CONVERTING(folder=source)
         log.warning(self.status)
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(sys.path),

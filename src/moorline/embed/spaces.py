@@ -10,6 +10,7 @@ import numpy as np
 from moorline.embed.embedder import Embedder, Vectors
 from moorline.embed.minilm import MODEL
 from moorline.errors import ModelError, StoreError
+from moorline.phrases.problems import Problem
 
 # Stores know their models by these, so a change would have every text embedded again.
 _PROBES = (
@@ -70,7 +71,7 @@ class Space:
         try:
             return self._name_space(probed.astype("<f2").tobytes(), is_alike)
         except StoreError as error:
-            raise ModelError("The store cannot be written, to note the new embedder.") from error
+            raise ModelError(Problem.EMBEDDER_NOT_NOTED()) from error
 
 
 def _distance(one: Vectors, other: Vectors) -> float:

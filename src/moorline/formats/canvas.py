@@ -21,6 +21,7 @@ from moorline.formats.conversation import (
 from moorline.formats.snapshot import Snapshot, body_of, heading_of
 from moorline.graph.node import LINKS, MATERIALS, Edge, Node
 from moorline.graph.times import now
+from moorline.phrases.problems import Problem
 from moorline.store.arguments import material_node, node_fields
 from moorline.wire import ROLES, said
 
@@ -41,7 +42,7 @@ def read(record: Record) -> Conversation:
     everything = objects(record, "nodes")
     groups = [card for card in everything if card.get("type") == "group"]
     if len(groups) > CANVAS_GROUPS:
-        raise LimitError(f"a canvas may have at most {CANVAS_GROUPS} groups")
+        raise LimitError(Problem.CANVAS_TOO_MANY_GROUPS(limit=CANVAS_GROUPS))
     cards = {get(card, "id", str): card for card in everything if card.get("type") != "group"}
     arrows = [
         (get(edge, "fromNode", str), get(edge, "toNode", str), get(edge, "label", str))

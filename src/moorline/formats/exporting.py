@@ -10,6 +10,7 @@ from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
 from moorline.formats import canvas, transcripts
 from moorline.formats.snapshot import Snapshot
+from moorline.phrases.problems import Problem
 from moorline.store.replica import Replica
 from moorline.store.vault import Vault
 from moorline.text.placeholders import PLACEHOLDER
@@ -69,7 +70,7 @@ def export(
             snapshots = [s.masked(partial(vault.mask, known=s.known)) for s in snapshots]
         text = _WRITERS[format](snapshots)
     if not text:
-        raise InvalidInputError("there are no messages to export")
+        raise InvalidInputError(Problem.NOTHING_TO_EXPORT())
     # UTF-8 cannot hold half an emoji, but JSON can spell it.
     text = _HALF_CHARACTER.sub(
         lambda half: "\ufffd" if format == "markdown" else f"\\u{ord(half[0]):x}", text

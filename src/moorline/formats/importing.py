@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from moorline.base_session import BaseSession
 from moorline.documents.archives import ZIP_SIGNATURES, is_document, open_archive
 from moorline.documents.choosing import Excluded, ExcludedError
-from moorline.documents.reading import DOCUMENT_BYTES, naming
+from moorline.documents.reading import DOCUMENT_BYTES, reading_file
 from moorline.errors import InvalidInputError
 from moorline.formats.merging import Merger
 from moorline.formats.readers import reader_for
@@ -24,16 +24,12 @@ from moorline.formats.report import (
     counted,
 )
 from moorline.formats.sources import Given, Source, Sources, Upload, members_of
+from moorline.phrases.problems import Problem
 from moorline.store.filing import Existing, File, store_file
 from moorline.store.vault import Vault
 
 _JSON = (".json", ".jsonl", ".ndjson", ".canvas")
 _RECORDS_TO_TELL = 100
-_HOMELESS = "it is not a chat export; to add it as a document, name a session or knowledge base"
-_UNKNOWN = (
-    "it holds no conversation from ChatGPT, Claude, Open WebUI or Moorline, "
-    "and no OpenAI messages, ShareGPT or JSON Canvas"
-)
 
 
 class Importer:
@@ -86,7 +82,8 @@ class Importer:
         if (is_json or suffix in _JSON) and self._read_chats(source, stream, suffix in _JSON):
             return
         if not self._into:
-            raise InvalidInputError(_UNKNOWN if suffix in _JSON else _HOMELESS)
+            problem = Problem.EXPORT_KIND_UNKNOWN if suffix in _JSON else Problem.NOT_A_CHAT_EXPORT
+            raise InvalidInputError(problem())
         stream.seek(0)
         self._add_document(self._into, source, stream.read(min(source.size, DOCUMENT_BYTES) + 1))
 
@@ -100,7 +97,7 @@ class Importer:
             report.excluded.append(Excluded(source.name, error.reason))
             return
         except InvalidInputError as error:
-            raise InvalidInputError(str(error).removeprefix(f"{source.title}: ")) from None
+            raise InvalidInputError(error.phrase.apart_from(source.title)) from None
         self._origins.add(source.origin)
         if outcome == "refused":
             report.refused.append(source.name)
@@ -116,11 +113,11 @@ class Importer:
 
     def _read_archive(self, source: Source, archive: ZipFile, nested: bool) -> None:
         if nested:
-            raise InvalidInputError("it is an archive inside an archive; unpack the outer one")
+            raise InvalidInputError(Problem.ARCHIVE_NESTED())
         members, excluded = members_of(archive, source)
         self._report.excluded += excluded
         if not (members or excluded):
-            raise InvalidInputError("the archive holds no chats or documents")
+            raise InvalidInputError(Problem.ARCHIVE_EMPTY())
         for member in members:
             with self._skipping(member.name), member.open() as inner:
                 self._read(member, inner, nested=True)
@@ -145,7 +142,7 @@ class Importer:
             first += islice(records, 1)
         for number, record in enumerate(chain(first, records), 1):
             if isinstance(record, InvalidInputError):
-                self._report.skipped.append(Skipped(source.name, str(record)))
+                self._report.skipped.append(Skipped(source.name, record.phrase))
                 continue
             with self._skipping(source.name, _item(number, record)):
                 self._merge(source, record, home if len(first) == 1 else None)
@@ -156,7 +153,7 @@ class Importer:
         read = reader_for(record, self._vault)
         conversation = read(record) if read else None
         if not conversation or not (conversation.nodes or conversation.session):
-            raise InvalidInputError("it has no messages")
+            raise InvalidInputError(Problem.EXPORT_HAS_NO_MESSAGES())
         if conversation.format == "canvas":
             conversation.title = PurePath(source.name).stem
         imported = self._merger.merge(conversation, source.name, home.info if home else None)
@@ -173,12 +170,10 @@ class Importer:
     @contextmanager
     def _skipping(self, file: str, item: str = "") -> Iterator[None]:
         try:
-            with naming(file):
+            with reading_file():
                 yield
         except InvalidInputError as error:
-            # A named error has been named once more on its way here.
-            reason = str(error).removeprefix(f"{file}: ").removeprefix(f"{file}: ")
-            self._report.skipped.append(Skipped(file, reason, item))
+            self._report.skipped.append(Skipped(file, error.phrase.apart_from(file), item))
 
     def _tell(self, file: str, fraction: float) -> None:
         if self._progress:

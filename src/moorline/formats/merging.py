@@ -10,6 +10,7 @@ from moorline.formats.report import Imported
 from moorline.graph.graph import Graph
 from moorline.graph.node import LINKS, Node
 from moorline.graph.titles import opening_of
+from moorline.phrases.problems import Problem
 from moorline.store.catalog import SessionInfo, label
 from moorline.store.editor import Editor
 from moorline.store.replica import Replica
@@ -52,7 +53,7 @@ class Merger:
             wanted = _missing(conversation, replica.graph)
             if into and not conversation.session and len(wanted) == len(conversation.nodes):
                 if replica.info.head:
-                    raise InvalidInputError(f"the session {into.name!r} has another conversation")
+                    raise InvalidInputError(Problem.SESSION_HAS_ANOTHER_CHAT(name=into.name))
                 is_new = True
         # Analysis is most of the work, and no other writer waits for it here.
         wanted = [node if node.deleted else replica.services.analyse(node) for node in wanted]

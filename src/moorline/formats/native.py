@@ -20,6 +20,7 @@ from moorline.formats.snapshot import Snapshot, text_fields
 from moorline.graph.material import are_marks
 from moorline.graph.memories import MemoryType
 from moorline.graph.node import MATERIALS, Cut, Edge, Kind, Link, Node, Shift, State
+from moorline.phrases.problems import Problem
 from moorline.store.catalog import NextTopic, SessionKind, SessionProgress
 from moorline.store.export_keys import vault_for, wrapped_key
 from moorline.store.masking import Secrets
@@ -93,10 +94,7 @@ class _Seal(BaseModel):
 
 def write(snapshots: Sequence[Snapshot], vault: Vault, *, reveal: bool) -> str:
     if not reveal and any(node.locked for snapshot in snapshots for node in snapshot.nodes):
-        raise StoreError(
-            f"this export would lose sealed values: {vault.problem}. To go on with placeholders "
-            "in their place, export with values revealed"
-        )
+        raise StoreError(Problem.KEY_NEEDED_TO_EXPORT(cause=vault.problem))
 
     @cache
     def opener() -> str | None:
@@ -144,10 +142,7 @@ def _key_name(vault: Vault) -> str:
 
 def read(record: Record, vault: Vault) -> Conversation:
     if (version := str(record.get("version"))) != str(VERSION):
-        raise InvalidInputError(
-            f"it is in version {version:.20} of Moorline's format, and this "
-            f"release reads version {VERSION}; upgrade Moorline"
-        )
+        raise InvalidInputError(Problem.EXPORT_TOO_NEW(version=version[:20], supported=VERSION))
     locked = 0
 
     def unpacked(entry: Record) -> dict[str, Any]:

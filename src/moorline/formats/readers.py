@@ -8,6 +8,7 @@ from moorline.errors import InvalidInputError
 from moorline.formats import canvas, chatgpt, claude, message_lists, open_webui
 from moorline.formats.conversation import Conversation, Record
 from moorline.formats.records import is_message
+from moorline.phrases.problems import Problem
 from moorline.store.vault import Vault
 
 
@@ -48,7 +49,4 @@ def _is_manifest(record: Record) -> bool:
 
 
 def _refuse_manifest(record: Record) -> NoReturn:
-    raise InvalidInputError(
-        "it only lists an export's downloads; get the conversations zip that it links to, "
-        "and import that"
-    )
+    raise InvalidInputError(Problem.EXPORT_ONLY_LISTS_DOWNLOADS())

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 
 RECORD_CHARACTERS = 100_000_000
 
@@ -91,7 +92,7 @@ class _Text:
                 if not (_ran_out(error) and self._grow()):
                     raise
             except ValueError:
-                raise LimitError(f"line {self.line:,} holds a number that is too long") from None
+                raise LimitError(Problem.JSON_NUMBER_TOO_LONG(line=self.line)) from None
             else:
                 self._advance(end)
                 return value
@@ -111,11 +112,11 @@ class _Text:
         start = self.line
         line = start + self._window.count("\n", self._at, error.pos)
         if self._skip_line():
-            return InvalidInputError(f"line {start:,} is not valid JSON")
+            return InvalidInputError(Problem.JSON_LINE_INVALID(line=start))
         if error.msg.startswith("Unterminated") or _STUB.fullmatch(error.doc, error.pos):
-            return InvalidInputError(f"it is truncated: the JSON breaks off at line {line:,}")
+            return InvalidInputError(Problem.JSON_TRUNCATED(line=line))
         cause = error.msg.removesuffix(" at")
-        return InvalidInputError(f"it is not valid JSON from line {line:,} on: {cause}")
+        return InvalidInputError(Problem.JSON_INVALID(line=line, cause=cause))
 
     def _skip_line(self) -> bool:
         """Go to the next line that opens a record, if there is one."""
@@ -134,10 +135,7 @@ class _Text:
     def _grow(self) -> bool:
         held = len(self._window) - self._at
         if held > RECORD_CHARACTERS:
-            raise LimitError(
-                f"the record at line {self.line:,} is past the limit of "
-                f"{RECORD_CHARACTERS:,} characters"
-            )
+            raise LimitError(Problem.RECORD_TOO_LONG(line=self.line, limit=RECORD_CHARACTERS))
         data = self._stream.read(max(_CHUNK_BYTES, min(held, RECORD_CHARACTERS - held)))
         if data:
             self._window, self._at = self._window[self._at :] + self._decode(data), 0

@@ -6,6 +6,7 @@ from typing import Literal
 
 from moorline.documents.choosing import REASONS, Excluded
 from moorline.errors import InvalidInputError
+from moorline.phrases.phrase import Phrase
 
 _NAMES_SHOWN = 10
 
@@ -29,12 +30,16 @@ class Imported:
 @dataclass(frozen=True, slots=True)
 class Skipped:
     file: str
-    reason: str
+    reason: Phrase
     item: str = ""
     """The part of the file that was skipped, unless all of it was."""
 
+    @property
+    def phrase(self) -> Phrase:
+        return self.reason.at(self.item).at(self.file)
+
     def __str__(self) -> str:
-        return ": ".join(filter(None, (self.file, self.item, self.reason)))
+        return str(self.phrase)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +132,8 @@ class Report:
 
 class NothingImportedError(InvalidInputError):
     """No file held anything that could come in. The message and `report` say why."""
+
+    general_code = "nothing_imported"
 
     def __init__(self, report: Report) -> None:
         super().__init__(str(report))

@@ -15,6 +15,7 @@ from moorline.documents import Selection
 from moorline.documents.archives import check_members, reading_archive
 from moorline.documents.choosing import CONVERSATIONS, Choice, Excluded, choose, steps_of
 from moorline.errors import InvalidInputError
+from moorline.phrases.problems import Problem
 
 ARCHIVE_BYTES = 4_000_000_000
 
@@ -76,7 +77,7 @@ class Sources:
             for path, title, screened in self._on_disk.files_in(given)
         ]
         if not sources and len(self.excluded) == before:
-            raise InvalidInputError("the folder holds no chats or documents")
+            raise InvalidInputError(Problem.FOLDER_EMPTY())
         return sources
 
     def _is_wanted(self, upload: Upload) -> bool:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from moorline.errors import InvalidInputError, NotFoundError
 from moorline.graph.node import Edge, Node, Relation
+from moorline.phrases.problems import Problem
 from moorline.wire import RESULT_ROLES, SYSTEM_ROLES
 
 Seqs: TypeAlias = NDArray[np.int64]
@@ -122,7 +123,7 @@ class Graph:
             return self.nodes[self._seqs[node_id]]
         except (KeyError, TypeError):
             if isinstance(node_id, str):
-                raise NotFoundError(f"this session has no node {node_id[:40]!r}") from None
+                raise NotFoundError(Problem.NO_SUCH_NODE(id=node_id[:40])) from None
             given = type(node_id).__name__
             raise InvalidInputError(f"a node is named by its `id`, not by a {given}") from None
 

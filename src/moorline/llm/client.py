@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from moorline.errors import ModelError
 from moorline.llm.failures import quoted, refusal
 from moorline.llm.windows import ModelWindow, find_window
+from moorline.phrases.problems import Problem
 from moorline.text.tokens import well_formed
 from moorline.wire import Accumulator, Completion, Json, completions, said, visible_text
 
@@ -67,7 +68,7 @@ class Model:
         self._key = (os.environ.get("OPENAI_API_KEY", "") if api_key is None else api_key).strip()
         self._window = window
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("The API key holds a line break or non-ASCII text. Copy it again.")
+            raise ModelError(Problem.API_KEY_MALFORMED())
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, base_url={self._endpoint!r})"
@@ -92,8 +93,12 @@ class Model:
             rows = sorted(_rows(body, "embedding"), key=lambda row: row.get("index") or 0)
             if len(rows) != len(batch):
                 raise ModelError(
-                    f"{self._endpoint} returned {len(rows)} vectors for {len(batch)} texts. "
-                    f"Check that {self.name!r} is an embedding model."
+                    Problem.VECTORS_MISCOUNTED(
+                        endpoint=self._endpoint,
+                        vectors=len(rows),
+                        texts=len(batch),
+                        model=self.name,
+                    )
                 )
             vectors += [row["embedding"] for row in rows]
         return vectors
@@ -149,16 +154,10 @@ class Model:
     def _first_choice(self, body: Json) -> Completion:
         if choices := completions(body):
             return choices[0]
-        raise ModelError(
-            f"{self._endpoint} answered with no choices; a content filter may have stopped the "
-            "reply. Try again, or reword the message."
-        )
+        raise ModelError(Problem.NO_CHOICES(endpoint=self._endpoint))
 
     def _not_an_api(self) -> ModelError:
-        return ModelError(
-            f"{self._endpoint} did not answer in the OpenAI API's JSON. "
-            "Check the base URL, which usually ends in /v1."
-        )
+        return ModelError(Problem.NOT_AN_API(endpoint=self._endpoint))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -170,16 +169,14 @@ class Model:
             yield
         except (openai.APITimeoutError, httpx2.TimeoutException):
             raise ModelError(
-                f"{self._endpoint} timed out (the limit is {self.timeout:g} s of silence). "
-                "Try again, or raise the timeout."
+                Problem.MODEL_TIMED_OUT(endpoint=self._endpoint, seconds=self.timeout)
             ) from None
         except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
             cause = error.__cause__ or error
             refused = isinstance(cause, httpx2.ConnectError | httpx2.InvalidURL)
-            raise ModelError(
-                f"{'Cannot connect to' if refused else 'Lost the connection to'} {self._endpoint} "
-                f"({quoted(cause, self._key)}). Check the base URL and that the server is running."
-            ) from None
+            problem = Problem.MODEL_UNREACHABLE if refused else Problem.MODEL_CONNECTION_LOST
+            words = quoted(cause, self._key)
+            raise ModelError(problem(endpoint=self._endpoint, cause=words)) from None
         except openai.APIError as error:
             status = getattr(error, "status_code", None)
             raise refusal(self._endpoint, self.name, self._key, status, error.body) from None
@@ -263,9 +260,7 @@ class Stream:
                 if text:
                     yield text
         if self.completion.finish_reason is None:
-            raise ModelError(
-                f"{model._endpoint} closed the stream before the reply was finished. Try again."
-            )
+            raise ModelError(Problem.STREAM_CLOSED_EARLY(endpoint=model._endpoint))
 
 
 def _printable(base_url: str) -> str:
@@ -274,7 +269,7 @@ def _printable(base_url: str) -> str:
         url = urlsplit(base_url)
         if url.scheme in ("http", "https") and url.hostname and url.port != 0:
             return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
-    raise ModelError("The base URL is not an http(s) address, such as http://localhost:11434/v1.")
+    raise ModelError(Problem.BASE_URL_MALFORMED())
 
 
 def _rows(body: Json, key: str) -> list[Json]:

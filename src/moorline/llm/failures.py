@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from moorline.errors import ModelError
+from moorline.phrases.problems import Detail, Problem
 
 _QUOTE_LIMIT = 400
 _OVERFLOW = re.compile(
@@ -17,30 +18,27 @@ def refusal(endpoint: str, model: str, key: str, status: int | None, body: Any) 
     """The error for an HTTP error status, or (no status) an error sent in place of a reply."""
     text = str(body)
     if _OVERFLOW.search(text):
-        cause = (
-            f"The prompt is too long for {model!r}. "
-            "Lower the budget, or set the model's window so that prompts are made to fit"
-        )
+        cause = Problem.PROMPT_TOO_LONG(model=model)
     elif status == 401 and not key:
-        cause = f"{endpoint} needs an API key. Set OPENAI_API_KEY"
+        cause = Problem.API_KEY_MISSING(endpoint=endpoint)
     elif status in (401, 403):
-        cause = f"{endpoint} refused the API key. Check OPENAI_API_KEY and its access to {model!r}"
+        cause = Problem.API_KEY_REFUSED(endpoint=endpoint, model=model)
     elif status == 402 or "insufficient_quota" in text:
-        cause = f"The account at {endpoint} is out of credit. Check its billing"
+        cause = Problem.OUT_OF_CREDIT(endpoint=endpoint)
     elif status == 429:
-        cause = f"{endpoint} is limiting the rate of requests. Wait, then try again"
+        cause = Problem.MODEL_RATE_LIMITED(endpoint=endpoint)
     elif "model_not_found" in text or (status == 404 and "model" in text.lower()):
-        cause = f"{endpoint} has no model {model!r}. Check the model's name"
+        cause = Problem.NO_SUCH_MODEL(endpoint=endpoint, model=model)
     elif status in (404, 405):
-        cause = f"No such API at {endpoint}. Check the base URL, which usually ends in /v1"
+        cause = Problem.NO_SUCH_API(endpoint=endpoint)
     elif status is None:
-        cause = f"{endpoint} failed while answering. Try again"
+        cause = Problem.MODEL_FAILED_MIDWAY(endpoint=endpoint)
     elif status >= 500:
-        cause = f"{endpoint} failed with status {status}. Try again later"
+        cause = Problem.MODEL_SERVER_FAILED(endpoint=endpoint, status=status)
     else:
-        cause = f"{endpoint} rejected the request with status {status}"
+        cause = Problem.MODEL_REJECTED_REQUEST(endpoint=endpoint, status=status)
     said = quoted(body.get("message", body) if isinstance(body, dict) else body, key)
-    return ModelError(f"{cause}.", status, quoting=said and f"The server said: {said}")
+    return ModelError(cause, status, quoting=said and Detail.SERVER_SAID(words=said))
 
 
 def quoted(said: Any, key: str) -> str:

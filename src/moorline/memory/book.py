@@ -15,6 +15,7 @@ from moorline.memory.compare import Meanings, bearing
 from moorline.memory.ledger import fingerprint
 from moorline.memory.remembered import Remembered
 from moorline.memory.summary import SECTION_SIZES
+from moorline.phrases.problems import Problem
 from moorline.store.editor import Editor
 from moorline.store.replica import Replica
 from moorline.text.terms import fold
@@ -153,7 +154,7 @@ def _checked(text: object, what: str, longest: int = LONGEST_TEXT) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InvalidInputError(f"a {what} must be some text, not {repr(text)[:40]}")
     if len(text) > longest:
-        raise LimitError(f"a {what} of {len(text):,} characters is past the limit of {longest:,}")
+        raise LimitError(Problem.MEMORY_TOO_LONG(what=what, characters=len(text), limit=longest))
     return text.strip()
 
 
@@ -168,7 +169,7 @@ def _read(text: str) -> Claim:
 def _known(graph: Graph, memory_id: str) -> Remembered:
     node = graph[memory_id]
     if node.kind != "memory" or node.deleted:
-        raise NotFoundError(f"this session has no memory {memory_id!r}")
+        raise NotFoundError(Problem.NO_SUCH_MEMORY(id=memory_id))
     return Remembered.of(node, graph)
 
 

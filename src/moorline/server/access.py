@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
+from moorline.phrases.problems import Problem
 from moorline.server.guard import host_of, named_hosts
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
@@ -61,7 +62,7 @@ def api_caller(request: Request, state: Shared) -> Caller:
     token = _bearer(request) or request.cookies.get(cookie_name(request), "")
     if caller := holder_of(state, token):
         return caller
-    raise _unauthorized("Open the link that `moorline serve` printed, or send a Moorline token.")
+    raise _unauthorized(Problem.TOKEN_NEEDED())
 
 
 def proxy_caller(request: Request, state: Shared) -> Caller:
@@ -70,9 +71,9 @@ def proxy_caller(request: Request, state: Shared) -> Caller:
     if caller := holder_of(state, key):
         return caller
     if key.startswith(PREFIX):
-        raise _unauthorized("This Moorline token is unknown, or has been revoked.")
+        raise _unauthorized(Problem.TOKEN_UNKNOWN())
     if not _is_direct(request, state):
-        raise _unauthorized("From another machine, the API key must be a Moorline token.")
+        raise _unauthorized(Problem.TOKEN_NEEDED_FROM_AFAR())
     credential = state.store.vault.digest(b"credential:" + key.encode()).hex()
     return Caller(owner=LOCAL_OWNER, credential=credential, own_key=key)
 

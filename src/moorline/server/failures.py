@@ -1,17 +1,21 @@
 """Errors as responses, in the shape that OpenAI clients read too."""
 
+import json
 import logging
 import traceback
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
 
 from moorline import errors
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem
 from moorline.text.tokens import well_formed
 
 log = logging.getLogger("moorline")
@@ -34,6 +38,7 @@ _OF_ERROR: dict[type, tuple[int, ErrorType]] = {
     errors.ConflictError: (409, "conflict"),
     errors.LimitError: (413, "limit"),
     errors.InvalidInputError: (422, "invalid"),
+    RequestValidationError: (422, "invalid"),
     errors.WindowError: (422, "window"),
     errors.ModelError: (502, "model"),
     errors.StoreError: (503, "store"),
@@ -46,53 +51,77 @@ _OF_STATUS: dict[int, ErrorType] = {
     429: "limit",
     508: "model",
 }
-_NO_ROUTE = (
-    "There is no such route. The proxy serves /v1/chat/completions and /v1/models only, "
-    "and /docs lists the REST API's routes."
-)
 
 
-class Problem(BaseModel):
+class Coding(TypedDict):
+    """What stands beside an error's English text, to translate it or branch on it."""
+
+    code: str
+    arguments: dict[str, Any]
+
+
+class Explanation(BaseModel):
     type: ErrorType
     message: str
+    code: str
+    arguments: dict[str, Any]
 
 
 class Failure(BaseModel):
-    error: Problem
+    error: Explanation
 
 
-def explain(error: Exception) -> tuple[int, Problem]:
-    """The status and the words for any error. An unforeseen one is logged."""
-    status, kind = next(
-        (_OF_ERROR[base] for base in type(error).__mro__ if base in _OF_ERROR), (500, "internal")
-    )
-    message = str(error)
+def coding(phrase: Phrase) -> Coding:
+    coded = phrase.to_dict()
+    # An argument may repeat a lone surrogate from the request, which UTF-8 cannot carry.
+    arguments = json.loads(well_formed(json.dumps(coded["arguments"], ensure_ascii=False)))
+    return {"code": coded["code"], "arguments": arguments}
+
+
+def explain(error: Exception) -> tuple[int, Explanation]:
+    """The status and the body for any error. An unforeseen one is logged."""
+    (status, kind), phrase = _classified(error), phrase_of(error)
+    message = well_formed(str(phrase))
+    return status, Explanation.model_construct(type=kind, message=message, **coding(phrase))
+
+
+def phrase_of(error: Exception) -> Phrase:
+    """The words for any error. An unforeseen one is logged."""
+    _, kind = _classified(error)
+    if isinstance(error, RequestValidationError):
+        return _fault(error)
     if isinstance(error, HTTPException):
-        status, kind = error.status_code, _OF_STATUS.get(error.status_code, "invalid")
-        message = _NO_ROUTE if error.detail == "Not Found" else error.detail
-    elif isinstance(error, RequestValidationError):
-        status, kind, message = 422, "invalid", _fault(error)
-    elif status == 500:
-        # An exception's own words may quote a user's text, so only its place is logged.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        log.error("Unexpected %s:\n%s", type(error).__name__, place)
-        message = f"Moorline failed with {type(error).__name__}. The server's log says where."
-    return status, Problem.model_construct(type=kind, message=well_formed(message))
+        code = errors.InvalidInputError.general_code if kind == "invalid" else kind
+        unrouted = error.detail == "Not Found"
+        return Problem.NO_SUCH_ROUTE() if unrouted else Phrase.of(error.detail, code)
+    if isinstance(error, errors.MoorlineError) and kind != "internal":
+        return error.phrase
+    # An exception's own words may quote a user's text, so only its place is logged.
+    place = "".join(traceback.format_tb(error.__traceback__))
+    log.error("Unexpected %s:\n%s", type(error).__name__, place)
+    return Problem.INTERNAL(exception=type(error).__name__)
 
 
-def _fault(error: RequestValidationError) -> str:
+def _classified(error: Exception) -> tuple[int, ErrorType]:
+    if isinstance(error, HTTPException):
+        return error.status_code, _OF_STATUS.get(error.status_code, "invalid")
+    known = (_OF_ERROR[base] for base in type(error).__mro__ if base in _OF_ERROR)
+    return next(known, (500, "internal"))
+
+
+def _fault(error: RequestValidationError) -> Phrase:
     fault = error.errors()[0]
     if fault["type"] == "json_invalid":
-        return f"The body is not JSON: {fault['ctx']['error']} at character {fault['loc'][1]}."
+        return Problem.BODY_NOT_JSON(cause=fault["ctx"]["error"], position=fault["loc"][1])
     if fault["loc"] == ("body",):
-        return "The body must be a JSON object, sent with Content-Type: application/json."
-    return f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}"
+        return Problem.BODY_NOT_AN_OBJECT()
+    return Problem.FIELD_INVALID(field=".".join(map(str, fault["loc"]))[:200], cause=fault["msg"])
 
 
 def failure(error: Exception) -> JSONResponse:
-    status, problem = explain(error)
+    status, explanation = explain(error)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
-    return JSONResponse({"error": problem.model_dump()}, status, headers)
+    return JSONResponse({"error": explanation.model_dump()}, status, headers)
 
 
 async def handle(_: Request, error: Exception) -> JSONResponse:

@@ -15,7 +15,9 @@ from dataclasses import dataclass
 from moorline.base_session import BaseSession
 from moorline.errors import MoorlineError, NotFoundError
 from moorline.graph.node import Node
-from moorline.server.failures import explain
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem
+from moorline.server.failures import phrase_of
 from moorline.store import answers
 from moorline.store.store import Store
 from moorline.turn.streaming import ReplyStream
@@ -25,13 +27,12 @@ _ID = re.compile(r"([0-9]{1,9})-([0-9]{1,9})-[0-9a-f]{8}")
 _WATCH_SECONDS = 0.25
 _KEEP_SECONDS = 60
 _STOP_SECONDS = 2
-_LOST = "The answer ended before any of it was stored. Try again."
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
     reply: str | None = None
-    error: str | None = None
+    error: Phrase | None = None
 
 
 class Generation:
@@ -62,7 +63,7 @@ class Generation:
             for piece in self._stream:
                 self.pieces.append(piece)
         except Exception as failure:
-            error = explain(failure)[1].message
+            error = phrase_of(failure)
         self._end(Ending(self._stream.reply.id if self._stream.reply else None, error))
 
     def _watch(self) -> None:
@@ -132,7 +133,7 @@ class Generations:
             question, least = question_of(shelf, name), int(name.split("-")[1])
             with shelf.replica.read() as replica:
                 replies = [n.id for n in replica.graph.children(question.id) if n.seq >= least]
-            ending = Ending(replies[0]) if replies else Ending(error=_LOST)
+            ending = Ending(replies[0]) if replies else Ending(error=Problem.ANSWER_LOST())
         return shelf.node(ending.reply).content if ending.reply else "", ending
 
     def stop(self, shelf: BaseSession, name: str) -> None:
@@ -149,7 +150,7 @@ def question_of(shelf: BaseSession, generation: str) -> Node:
     with shelf.replica.read() as replica:
         if (parts := _ID.fullmatch(generation)) and int(parts[1]) < len(replica.graph.nodes):
             return replica.graph.nodes[int(parts[1])]
-    raise NotFoundError("this session has no such generation")
+    raise NotFoundError(Problem.NO_SUCH_GENERATION())
 
 
 def _stop_all(generations: list[Generation]) -> None:

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moorline import limits
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 from moorline.server.failures import explain, failure
 from moorline.server.metrics import Metrics
 from moorline.settings import Settings
@@ -69,7 +70,7 @@ class Guard:
         except asyncio.CancelledError:
             # Only shutdown cancels a request, and uvicorn would log it as a crash.
             if not answered:
-                await failure(StoreError("The server is shutting down."))(scope, receive, observed)
+                await failure(StoreError(Problem.SHUTTING_DOWN()))(scope, receive, observed)
         except Exception as error:
             if answered:
                 explain(error)
@@ -79,12 +80,12 @@ class Guard:
     def _check_source(self, headers: Headers) -> None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if (name := host_of(host)) not in self._hosts and not _is_address(name):
-            raise HTTPException(403, "This host name is not in MOORLINE_ALLOWED_HOSTS.")
+            raise HTTPException(403, Problem.HOST_REFUSED())
         if origin is None or origin.lower().partition("://")[2] == host:
             return
         # A proxy in front may have rewritten Host, or dropped its port.
         if host_of(origin) not in self._named:
-            raise HTTPException(403, "Requests from another site's pages are refused.")
+            raise HTTPException(403, Problem.ORIGIN_REFUSED())
 
     def _count(self, scope: Scope, headers: Headers) -> None:
         if (now := time.monotonic()) >= self._counting_until:
@@ -96,7 +97,7 @@ class Guard:
         if self._counts[caller] > self._rate_limit:
             raise HTTPException(
                 429,
-                f"The limit is {self._rate_limit:,} requests a minute (MOORLINE_RATE_LIMIT).",
+                Problem.RATE_LIMITED(limit=self._rate_limit),
                 {"Retry-After": str(int(self._counting_until - now) + 1)},
             )
 
@@ -114,7 +115,7 @@ def _limited(scope: Scope, headers: Headers, receive: Receive) -> Receive:
 
     def check(size: int) -> None:
         if size > most:
-            raise HTTPException(413, f"This request's body may be at most {most // 2**20} MB.")
+            raise HTTPException(413, Problem.BODY_TOO_LARGE(megabytes=most // 2**20))
 
     async def counted() -> Message:
         nonlocal received

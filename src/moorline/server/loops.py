@@ -11,12 +11,9 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
 from moorline.errors import InvalidInputError
+from moorline.phrases.problems import Problem
 
 _MARK = re.compile(r"\bmoorline-[0-9a-f]{16}\b")
-_LOOP = (
-    "The upstream is Moorline itself. Give the model provider's address with --upstream; "
-    "OPENAI_BASE_URL is read when that is absent."
-)
 
 
 class Loops:
@@ -27,12 +24,12 @@ class Loops:
 
     def refuse_address(self, url: str) -> None:
         if self.listening and _leads_to(url, *self.listening):
-            raise InvalidInputError(_LOOP)
+            raise InvalidInputError(Problem.UPSTREAM_IS_MOORLINE())
 
     def refuse_returning(self, headers: Headers) -> None:
         """An address says nothing of a reverse proxy that leads back here."""
         if self._mark in _marks(headers):
-            raise HTTPException(508, _LOOP, {"X-Should-Retry": "false"})
+            raise HTTPException(508, Problem.UPSTREAM_IS_MOORLINE(), {"X-Should-Retry": "false"})
 
     def via(self, headers: Headers) -> str:
         """For the request that goes on. A loop may pass through several of Moorline's processes.

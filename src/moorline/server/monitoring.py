@@ -8,6 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 from moorline.server.failures import Failure
 from moorline.server.state import Shared
 
@@ -23,9 +24,9 @@ def health(state: Shared) -> Health:
     """200 while the store can be read and written, and has its key. Otherwise 503."""
     # The causes name the database and the key's file, which are not for everyone to read.
     if state.store.vault.problem:
-        raise StoreError("The store's key is missing. `moorline doctor` says where it belongs.")
+        raise StoreError(Problem.KEY_UNAVAILABLE())
     if not state.write_probe.succeeds():
-        raise StoreError("The store cannot be read or written. `moorline doctor` says why.")
+        raise StoreError(Problem.STORE_UNHEALTHY())
     return Health(status="ok")
 
 

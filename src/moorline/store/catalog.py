@@ -25,6 +25,7 @@ from sqlalchemy import (
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError, NotFoundError
 from moorline.graph.node import new_id
+from moorline.phrases.problems import Problem
 from moorline.store import attachments, erasures, revocations, schema, withheld
 from moorline.store.database import Database
 from moorline.store.keys import check_key
@@ -172,7 +173,7 @@ def label(name: str, vault: Vault) -> str:
     if not isinstance(name, str) or "\0" in name or well_formed(name) != name:
         raise InvalidInputError(f"a name must be plain text, not {name!r:.60}")
     if len(name) > limits.NAME_CHARACTERS:
-        raise LimitError(f"a name may have at most {limits.NAME_CHARACTERS} characters")
+        raise LimitError(Problem.NAME_TOO_LONG(limit=limits.NAME_CHARACTERS))
     masked: str = vault.mask(name)
     encoded = masked.encode()
     return masked if len(encoded) <= _LABEL_BYTES else hashlib.sha256(encoded).hexdigest()
@@ -217,7 +218,7 @@ class Catalog:
     def get(self, session_id: str) -> SessionInfo:
         if session_id.isalnum() and (found := self._fetch(self._select().filter_by(id=session_id))):
             return found[0]
-        raise NotFoundError(f"there is no session with the id {session_id[:40]!r}")
+        raise NotFoundError(Problem.NO_SUCH_SESSION(id=session_id[:40]))
 
     def create(self, info: SessionInfo) -> SessionInfo:
         """Store `info`, or return the session that won a race for its name."""

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, exc, make_url
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
@@ -26,23 +27,18 @@ _CONNECT_SECONDS = 10
 _KEPT_CONNECTIONS, _EXTRA_CONNECTIONS = 20, 10
 _SCHEMA_LOCK = 0x6D6F6F72
 
-_FULL = "the disk is full. Free some space and try again; nothing already stored is lost"
-_LOCKED = "the database is locked by another program. Try again when that has finished"
-_DAMAGED = (
-    "it is damaged, or is not a Moorline store. `moorline restore --replace` puts a backup there"
-)
 # By SQLite's primary result code, and PostgreSQL's SQLSTATE.
-_CAUSES: dict[int | str, str] = {
-    sqlite3.SQLITE_FULL: _FULL,
-    sqlite3.SQLITE_IOERR: "the disk failed, or is full. Check its free space and try again",
-    sqlite3.SQLITE_BUSY: _LOCKED,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_READONLY: "it is read-only. Give this user the file and its folder to write",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Name a file that this user may read and write",
-    "42501": "this role lacks a permission. Make it the owner of the database and its tables",
-    "53100": _FULL,
-    "55P03": _LOCKED,
+_PROBLEMS: dict[int | str | None, Problem] = {
+    sqlite3.SQLITE_FULL: Problem.DISK_FULL,
+    sqlite3.SQLITE_IOERR: Problem.DISK_FAILED,
+    sqlite3.SQLITE_BUSY: Problem.STORE_LOCKED,
+    sqlite3.SQLITE_CORRUPT: Problem.STORE_DAMAGED,
+    sqlite3.SQLITE_NOTADB: Problem.STORE_DAMAGED,
+    sqlite3.SQLITE_READONLY: Problem.STORE_READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: Problem.STORE_NOT_OPENED,
+    "42501": Problem.STORE_NOT_PERMITTED,
+    "53100": Problem.DISK_FULL,
+    "55P03": Problem.STORE_LOCKED,
 }
 
 
@@ -166,7 +162,7 @@ class Database:
     @contextmanager
     def _turn_to_write(self, wait: float | None = None) -> Iterator[None]:
         if self.file and not self._writers.acquire(timeout=wait or 2 * LOCK_SECONDS):
-            raise StoreError(f"cannot use the store {self}: {_LOCKED}")
+            raise StoreError(Problem.STORE_LOCKED(store=self))
         try:
             yield
         finally:
@@ -176,7 +172,7 @@ class Database:
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
         if self._closed:
-            raise StoreError(f"the store {self} is closed")
+            raise StoreError(Problem.STORE_CLOSED(store=self))
         with self._plain_errors(), self._engine.connect() as connection:
             yield connection
 
@@ -185,27 +181,28 @@ class Database:
         try:
             yield
         except exc.DBAPIError as error:
-            cause = _cause(error)
-            kind = DamagedError if cause == _DAMAGED else StoreError
-            raise kind(f"cannot use the store {self}: {cause}") from error
+            raise _explained(error, self) from error
         except exc.TimeoutError as error:
-            raise StoreError(f"the store {self} is too busy. Try again") from error
+            raise StoreError(Problem.STORE_BUSY(store=self)) from error
         except OSError as error:
-            raise StoreError(f"cannot use the store {self}: {error}") from error
+            raise StoreError(Problem.STORE_FAILED(store=self, cause=error)) from error
         except ModuleNotFoundError as error:
             raise StoreError("PostgreSQL needs Moorline's `postgres` extra installed") from error
 
 
-def _cause(error: exc.DBAPIError) -> str:
+def _explained(error: exc.DBAPIError, store: Database) -> StoreError:
     # The first line only: PostgreSQL's further lines may quote a row.
     said = str(error.orig).partition("\n")[0]
-    if isinstance(error.orig, sqlite3.Error):
-        return _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, said)
     state = getattr(error.orig, "sqlstate", None)
-    if error.connection_invalidated or (isinstance(error, exc.OperationalError) and not state):
+    if isinstance(error.orig, sqlite3.Error):
+        state = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+    elif error.connection_invalidated or (isinstance(error, exc.OperationalError) and not state):
         said = said.rpartition("failed: ")[2]
-        return f"PostgreSQL cannot be reached ({said}). Check the server, the URL and the password"
-    return _CAUSES.get(state or "", said)
+        return StoreError(Problem.STORE_UNREACHABLE(store=store, cause=said))
+    if problem := _PROBLEMS.get(state):
+        kind = DamagedError if problem is Problem.STORE_DAMAGED else StoreError
+        return kind(problem(store=store))
+    return StoreError(Problem.STORE_FAILED(store=store, cause=said))
 
 
 @cache

@@ -11,6 +11,7 @@ from moorline.graph.analysis import Analyser
 from moorline.graph.graph import Graph
 from moorline.graph.node import LINKS, Edge, Node, Relation, Shift
 from moorline.graph.times import now
+from moorline.phrases.problems import Problem
 from moorline.store import erasures, jobs, receipts, withheld
 from moorline.store.catalog import Catalog, SessionInfo
 from moorline.store.digests import chained, digest_of, is_altered
@@ -54,9 +55,9 @@ class Editor:
     def add(self, node: Node) -> Node:
         """Store a new node. Analysing it beforehand keeps that work out of the transaction."""
         if node.id in self.graph:
-            raise ConflictError(f"this session already has a node {node.id!r}")
+            raise ConflictError(Problem.NODE_EXISTS(id=node.id))
         if self.info.kind == "knowledge" and not node.is_material:
-            raise InvalidInputError("a knowledge base holds documents only")
+            raise InvalidInputError(Problem.DOCUMENTS_ONLY())
         moment = time.time()
         fields: dict[str, Any] = {"created": node.created or moment, "updated": moment}
         if node.kind == "message":
@@ -90,7 +91,7 @@ class Editor:
         """Change a node's message, title, tags, source or metadata. This revives a deleted one."""
         old = self.graph[node_id]
         if old.locked:
-            raise StoreError(f"this node cannot be edited: {self.records.vault.problem}")
+            raise StoreError(Problem.KEY_NEEDED_FOR_NODE(cause=self.records.vault.problem))
         new = replace(old, **text, deleted=False, version=old.version + 1, updated=time.time())
         if "passages" not in text:
             new = self._analyse(new)

@@ -12,6 +12,7 @@ from platformdirs import user_data_path
 from sqlalchemy import Connection, select
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Detail, Problem
 from moorline.store.database import Database
 from moorline.store.schema import properties
 from moorline.store.vault import Vault, fingerprint
@@ -45,16 +46,15 @@ def own_key(database: Database, given: str | None) -> tuple[str | None, str]:
     try:
         key = (given or "").strip() or read_secret(file)
     except StoreError as error:
-        return None, str(error)
+        return None, error.phrase
     if key and fingerprint(key.encode()) == stored_fingerprint(database):
         return key, ""
     if given:
-        advice = "" if own_key(database, None)[1] else f". That one is in {file}"
-        return None, f"the key in MOORLINE_KEY is not the one that {database} was made with{advice}"
-    return None, (
-        f"the key to {database} is {'not the one it was made with' if key else 'missing'}. "
-        f"Put the store's own key back at {file}, or in MOORLINE_KEY"
-    )
+        problem = Detail.GIVEN_KEY_WRONG(store=database)
+        if own_key(database, None)[0]:
+            problem = Detail.RIGHT_KEY_IN_FILE(problem=problem, file=file)
+        return None, problem
+    return None, (Detail.KEY_WRONG if key else Detail.KEY_MISSING)(store=database, file=file)
 
 
 def open_vault(database: Database, given: str | None, redact: bool) -> Vault:
@@ -71,7 +71,7 @@ def open_vault(database: Database, given: str | None, redact: bool) -> Vault:
 def check_key(connection: Connection, vault: Vault) -> None:
     """A restore may have put another store in place of the one that this process opened."""
     if vault.fingerprint and vault.fingerprint != fingerprint_in(connection):
-        raise StoreError("the store has been restored with another key; restart this process")
+        raise StoreError(Problem.KEY_CHANGED())
 
 
 def _adopt(database: Database, given: str | None) -> None:

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, bindparam, delete, literal, select, update
 
 from moorline.errors import ConflictError, NotFoundError, StoreError
 from moorline.graph.node import new_id
+from moorline.phrases.problems import Problem
 from moorline.store.database import Database
 from moorline.store.schema import leases, sessions
 
@@ -47,7 +48,7 @@ class Leases:
             connection.execute(lapsed.where(leases.c.expires <= now))
             if not connection.scalar(insert.returning(leases.c.holder)):
                 if not connection.scalar(select(sessions.c.id).filter_by(id=session)):
-                    raise NotFoundError("this session has been deleted")
+                    raise NotFoundError(Problem.SESSION_DELETED())
                 return None
         with self._changed:
             self._held.add(holder)
@@ -69,7 +70,7 @@ class Leases:
     def pause(self, deadline: float) -> None:
         """Wait a moment for a lease to come free."""
         if time.monotonic() > deadline:
-            raise ConflictError(f"this session has been busy for {WAIT_SECONDS:.0f} seconds")
+            raise ConflictError(Problem.SESSION_BUSY(seconds=round(WAIT_SECONDS)))
         with self._changed:
             self._changed.wait(_POLL_SECONDS)
 

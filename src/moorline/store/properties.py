@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import select
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 from moorline.store.keys import key_file
 from moorline.store.schema import properties
 from moorline.store.store import Store
@@ -41,7 +42,7 @@ def load_upstream_key(store: Store, address: str) -> str | None:
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
-        raise StoreError(f"cannot read {file}. Delete it, and save the key again") from error
+        raise StoreError(Problem.API_KEY_UNREADABLE(file=file)) from error
     return key
 
 
@@ -59,7 +60,7 @@ def save_upstream_key(store: Store, address: str, key: str | None) -> None:
             os.fsync(draft.fileno())
         Path(draft.name).replace(file)
     except OSError as error:
-        raise StoreError(f"cannot save the API key in {file}: {error}") from error
+        raise StoreError(Problem.API_KEY_NOT_SAVED(file=file, cause=error)) from error
 
 
 def _upstream_key_file(store: Store) -> Path:

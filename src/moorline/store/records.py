@@ -10,6 +10,7 @@ from sqlalchemy import BigInteger, Connection, Table, Text, bindparam, delete, s
 
 from moorline.errors import NotFoundError, StoreError
 from moorline.graph.node import Edge, Node
+from moorline.phrases.problems import Problem
 from moorline.store import codec
 from moorline.store.catalog import (
     SessionInfo,
@@ -120,7 +121,7 @@ class Records:
         row = state_columns(info) | {"the_session": self.session}
         if not same_text(before, info):
             if before.locked:
-                raise StoreError(f"this session cannot be edited: {self.vault.problem}")
+                raise StoreError(Problem.KEY_NEEDED_FOR_SESSION(cause=self.vault.problem))
             row |= text_columns(info, self.vault, self.known)
         self.connection.execute(_SAVE_INFO, row)
 
@@ -170,5 +171,5 @@ class Records:
 
     def _found(self, row: _Found | None) -> _Found:
         if row is None:
-            raise NotFoundError("this session has been deleted")
+            raise NotFoundError(Problem.SESSION_DELETED())
         return row

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Row, delete, select
 
 from moorline.errors import InvalidInputError, NotFoundError, StoreError
+from moorline.phrases.problems import Problem
 from moorline.store import revocations
 from moorline.store.catalog import label
 from moorline.store.keys import key_file, read_secret, write_secret
@@ -86,7 +87,7 @@ def revoke_token(store: Store, token_id: str) -> None:
             if revoked := connection.scalars(statement.returning(access_tokens.c.digest)).all():
                 revocations.note(connection, revoked)
                 return
-    raise NotFoundError("there is no token with that id")
+    raise NotFoundError(Problem.NO_SUCH_TOKEN())
 
 
 def local_token(store: Store) -> str:

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 from moorline.store.masking import Secrets, masked
 from moorline.text.redaction import Kind
 
@@ -81,7 +82,7 @@ class Vault:
 
         def placeholder(kind: Kind, secret: str) -> str:
             if not self._key:
-                raise StoreError(f"a sensitive value cannot be stored: {self.problem}")
+                raise StoreError(Problem.KEY_NEEDED_TO_SEAL(cause=self.problem))
             tag = self.digest(secret.encode(errors="surrogatepass"))[:8].hex()
             # Letters only, so that a placeholder never looks like a number worth masking.
             name = f"[{kind}:{tag.translate(_LETTERS)}]"

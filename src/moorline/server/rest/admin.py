@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from moorline import limits
 from moorline.assemble.request import DEFAULT_BUDGET
 from moorline.errors import InvalidInputError, ModelError
+from moorline.server.failures import Coding, coding
 from moorline.server.rest.prompts import Budget
 from moorline.server.rest.routing import (
     ADMIN_ONLY,
@@ -48,7 +49,9 @@ class ModelChoice(Body):
     )
 
 
-class ConnectionTest(TypedDict):
+class ConnectionTest(Coding):
+    """`code` is empty if it is `ok`."""
+
     ok: bool
     message: str
     models: list[str]
@@ -120,9 +123,9 @@ def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
                 with model.stream([said("user", "Say OK.")]) as stream:
                     next(stream, None)
     except (InvalidInputError, ModelError) as error:
-        return {"ok": False, "message": str(error), "models": names}
+        return {"ok": False, "message": str(error), "models": names, **coding(error.phrase)}
     message = f"{model.name} answered." if model.name else "Connected."
-    return {"ok": True, "message": message, "models": names}
+    return {"ok": True, "message": message, "models": names, "code": "", "arguments": {}}
 
 
 @router.get("/tokens", dependencies=ADMIN_ONLY)

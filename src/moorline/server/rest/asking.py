@@ -11,6 +11,8 @@ from fastapi.sse import EventSourceResponse
 from typing_extensions import TypedDict
 
 from moorline.errors import InvalidInputError, MoorlineError
+from moorline.phrases.problems import Problem
+from moorline.server.failures import Coding, coding
 from moorline.server.generations import Ending, question_of
 from moorline.server.rest.prompts import Budget, Draft
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
@@ -46,7 +48,7 @@ class Done(TypedDict):
     node: str | None
 
 
-class Failed(TypedDict):
+class Failed(Coding):
     type: Literal["error"]
     message: str
 
@@ -55,7 +57,7 @@ class Failed(TypedDict):
 def ask(draft: Draft, chat: Chat, caller: Signed, state: Shared) -> Generation:
     """Returns once the question is stored. To edit a question, ask with its parent as focus."""
     if not (draft.text or "").strip():
-        raise InvalidInputError("a question needs some text")
+        raise InvalidInputError(Problem.QUESTION_EMPTY())
     return _start(state, chat, draft.text, draft.options(caller, chat))
 
 
@@ -68,7 +70,7 @@ def regenerate(
     if question.role == "assistant" and question.parent:
         question = chat.node(question.parent)
     if question.deleted or question.role not in ("user", "tool", "function"):
-        raise InvalidInputError("only a question, or an answer to one, can be answered again")
+        raise InvalidInputError(Problem.NOT_ANSWERABLE())
     draft = Draft(focus=question.id, budget=given.budget if given else None)
     return _start(state, chat, None, draft.options(caller, chat))
 
@@ -90,7 +92,7 @@ async def follow_generation(
         if isinstance(event, str):
             yield Delta(type="delta", text=well_formed(event))
         elif event.error:
-            yield Failed(type="error", message=event.error)
+            yield Failed(type="error", message=well_formed(event.error), **coding(event.error))
         else:
             yield Done(type="done", node=event.reply)
 
@@ -120,7 +122,7 @@ async def _events(state: State, chat: Session, name: str) -> AsyncIterator[str |
             try:
                 outcome = await to_thread.run_sync(state.generations.outcome, chat, name)
             except MoorlineError as error:
-                outcome = "", Ending(error=str(error))
+                outcome = "", Ending(error=error.phrase)
             text, ending = outcome or ("", None)
         if text:
             yield text

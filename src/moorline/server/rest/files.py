@@ -19,8 +19,10 @@ from moorline.documents.archives import ARCHIVE_MEMBERS
 from moorline.documents.choosing import Choice
 from moorline.errors import InvalidInputError, StoreError
 from moorline.formats.sources import choose_uploads
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem
 from moorline.server.access import Caller
-from moorline.server.failures import explain
+from moorline.server.failures import Coding, coding, phrase_of
 from moorline.server.rest.routing import AnyShelf, Body, Signed, encoded, new_router
 from moorline.server.rest.shapes import Node, node_of
 from moorline.server.state import Shared, State
@@ -33,13 +35,13 @@ _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "b
 _PROGRESS_SECONDS = 0.2
 
 
-class Skipped(TypedDict):
+class Skipped(Coding):
     item: str
     reason: str
 
 
-class FileReport(TypedDict):
-    """`documents` counts those in `replaced` too."""
+class FileReport(Coding):
+    """`documents` counts those in `replaced` too. `code` is that of `error`, or empty."""
 
     file: str
     format: str | None
@@ -130,7 +132,7 @@ async def import_file(
         nonlocal done
         done = round(progress.fraction * size)
         if state.closing.is_set():
-            raise StoreError("the server is shutting down; import the file again for the rest")
+            raise StoreError(Problem.IMPORT_INTERRUPTED())
 
     upload = formats.Upload(filename, data, folder)
     bring_in = partial(
@@ -200,14 +202,15 @@ def _destination(state: State, caller: Caller, session: str, knowledge: str) -> 
 
 
 def _reported(name: str, bring_in: Callable[[], formats.Report]) -> FileReport:
-    report, error = formats.Report(), None
+    report, error = formats.Report(), Phrase("")
     try:
         report = bring_in()
     except formats.NothingImportedError as nothing:
         report = nothing.report
-        error = str(next(iter([*report.skipped, *report.omissions()]), nothing))
+        causes = [*(skip.phrase for skip in report.skipped), *report.omissions(), nothing.phrase]
+        error = Phrase.of(causes[0], nothing.code)
     except Exception as failure:
-        error = f"{name}: {explain(failure)[1].message}"
+        error = phrase_of(failure).at(name)
     fresh = [chat for chat in report.conversations if chat.status != "unchanged"]
     return {
         "file": name,
@@ -222,8 +225,10 @@ def _reported(name: str, bring_in: Callable[[], formats.Report]) -> FileReport:
         "refused": report.refused,
         "excluded": report.excluded,
         "skipped": [
-            {"item": skip.item or skip.file, "reason": skip.reason} for skip in report.skipped
+            {"item": skip.item or skip.file, "reason": str(skip.reason), **coding(skip.reason)}
+            for skip in report.skipped
         ],
         "warnings": report.warnings,
-        "error": error,
+        "error": str(error) or None,
+        **coding(error),
     }

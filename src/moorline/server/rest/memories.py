@@ -9,6 +9,7 @@ from moorline.errors import ConflictError, NotFoundError
 from moorline.graph import memories
 from moorline.graph.memories import MemoryType, Status
 from moorline.graph.node import State
+from moorline.phrases.problems import Problem
 from moorline.server.rest.routing import Body, Chat, Limit, Offset, Page, new_router, page_of
 from moorline.session import Session
 
@@ -68,7 +69,7 @@ def edit_memory(memory: str, given: MemoryEdit, chat: Chat) -> Memory:
         if given.version is not None and (
             given.version != found.node.version or found.superseded_by
         ):
-            raise ConflictError("this memory has since been changed or replaced")
+            raise ConflictError(Problem.MEMORY_CHANGED())
         text = found.text if given.text is None else given.text
         if text != found.text or (given.status == "active" and found.status != "active"):
             found = chat.memory.correct(found.id, text)
@@ -86,7 +87,7 @@ def _find(chat: Session, memory_id: str) -> memories.Memory:
     with chat.replica.read() as replica:
         if found := memories.memories_given(replica.graph, lambda _: True).get(memory_id):
             return found
-    raise NotFoundError(f"this session has no memory {memory_id[:40]!r}")
+    raise NotFoundError(Problem.NO_SUCH_MEMORY(id=memory_id[:40]))
 
 
 def _shape(memory: memories.Memory) -> Memory:

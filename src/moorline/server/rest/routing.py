@@ -17,6 +17,7 @@ from typing_extensions import TypedDict
 
 from moorline.base_session import BaseSession
 from moorline.errors import InvalidInputError
+from moorline.phrases.problems import Problem
 from moorline.server.access import Caller, api_caller
 from moorline.server.state import Shared, state_of
 from moorline.session import Session
@@ -98,7 +99,7 @@ Signed = Annotated[Caller, Depends(_caller)]
 
 async def _administrator(caller: Signed) -> None:
     if not caller.admin:
-        raise HTTPException(403, "This needs the local token, or one made with `--admin`.")
+        raise HTTPException(403, Problem.ADMIN_ONLY())
 
 
 ADMIN_ONLY = [Depends(_administrator)]
@@ -114,7 +115,7 @@ AnyShelf = Annotated[BaseSession, Depends(_shelf)]
 
 async def _chat(shelf: AnyShelf) -> Session:
     if not isinstance(shelf, Session):
-        raise InvalidInputError("this is a knowledge base, which holds documents only")
+        raise InvalidInputError(Problem.NOT_A_CONVERSATION())
     return shelf
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from moorline.errors import StoreError
+from moorline.phrases.problems import Problem
 from moorline.store.database import Database
 
 FOLDER = Path(__file__).parent
@@ -45,12 +46,11 @@ def _version(database: Database, connection: Connection) -> str | None:
     tables = inspect(connection).get_table_names()
     if VERSION_TABLE not in tables:
         if tables:
-            raise StoreError(f"{database} holds another program's tables; name an empty database")
+            raise StoreError(Problem.STORE_FOREIGN(store=database))
         return None
     version: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
     if version not in VERSIONS:
         raise StoreError(
-            f"{database} has format {version}, from a newer Moorline than this one "
-            f"(format {VERSIONS[-1]}); upgrade Moorline to open it"
+            Problem.STORE_TOO_NEW(store=database, format=version, supported=VERSIONS[-1])
         )
     return version
