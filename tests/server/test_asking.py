@@ -131,6 +131,7 @@ def test_a_failure_keeps_the_question_and_regenerating_forks(chat, upstream):
     failed = chat.post("/ask", text="Hello")
     _, last = chat.outcome(failed)
     assert last["type"] == "error" and "No." in last["message"]
+    assert (last["code"], last["arguments"]["status"]) == ("model_rejected_request", 400)
 
     _, first = chat.outcome(chat.post(f"/nodes/{failed['question']}/regenerate"))
     chat.outcome(ok(chat.send("POST", f"/nodes/{first['node']}/regenerate")))

@@ -40,6 +40,8 @@ def test_a_document_goes_to_a_session_or_a_knowledge_base(server):
 def test_a_bad_file_is_named_with_its_cause(server):
     report = imported(server.http, "a.txt", "退款".encode("gbk"), session=Canvas(server.http).id)
     assert "a.txt" in report["error"] and "UTF-8" in report["error"]
+    assert (report["code"], report["arguments"]) == ("file_not_utf8", {"place": "a.txt"})
+    assert [(s["code"], s["arguments"]) for s in report["skipped"]] == [("file_not_utf8", {})]
 
 
 def test_an_export_is_a_download_that_masks_unless_asked(server):

@@ -66,11 +66,12 @@ def test_the_connection_test_says_what_is_wrong(server, other):
     def tried(**given):
         return ok(server.http.post("/api/settings/test", json={"base_url": other.url} | given))
 
-    assert tried(api_key=KEY) == {"ok": True, "message": "Connected.", "models": ["mock"]}
+    connected = {"ok": True, "message": "Connected.", "models": ["mock"]}
+    assert tried(api_key=KEY) == connected | {"code": "", "arguments": {}}
     assert tried(api_key=KEY, model="mock")["ok"]
     failed = tried(api_key="a-mistyped-key", model="mock")
     assert not failed["ok"] and "API key" in failed["message"]
-    assert "a-mistyped-key" not in failed["message"]
+    assert failed["code"] == "api_key_refused" and "a-mistyped-key" not in str(failed)
     assert "itself" in tried(base_url=f"{server.url}/v1")["message"]
 
 
