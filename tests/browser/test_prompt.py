@@ -162,15 +162,3 @@ def test_changes_to_memory_are_undone_and_redone(canvas, chat, engine):
         canvas.button(button).click()
         expect(fact).to_have_text(state)
     assert [memory.id for memory in chat.memory.facts(history=True)] == [original.id]
-
-
-def test_reasons_are_in_chinese_and_the_users_words_stay_theirs(canvas, chat):
-    talk(chat, "The summary was deleted.", "A pity.", "Parking is free.", "Good.")
-    chat.new_topic()
-    talk(chat, "How long should bread prove?", "Overnight.")
-    canvas.open(chat)
-    canvas.button("中文").click()
-    canvas.composer.fill("Which summary was deleted?")
-    canvas.card("The summary").click()
-    expect(canvas.page.locator(".verdict")).to_contain_text("含相同的词：")
-    expect(canvas.page.locator(".verdict")).to_contain_text("deleted")

@@ -1,14 +1,24 @@
 import createClient from "openapi-fetch";
 import { t } from "../i18n";
+import { coded } from "../i18n/coded";
 import type { paths } from "./schema";
-import type { Draft, Edge, ExportQuery, NewNode, Placement, Removed, Schemas } from "./types";
+import type {
+  Coded,
+  Draft,
+  Edge,
+  ExportQuery,
+  NewNode,
+  Placement,
+  Removed,
+  Schemas,
+} from "./types";
 
 export class ApiError extends Error {
   constructor(
-    message: string,
+    readonly coded: Coded,
     readonly status = 0,
   ) {
-    super(message);
+    super(coded.text);
   }
 
   static is = (error: unknown, status: number) =>
@@ -24,11 +34,12 @@ export class ApiError extends Error {
 /** `fetch`, failing with the server's own words. */
 export async function send(request: Request): Promise<Response> {
   const response = await fetch(request).catch(() => {
-    throw new ApiError(t("The server cannot be reached."));
+    throw new ApiError(coded(t("The server cannot be reached.")));
   });
   if (response.ok) return response;
   const failure: Schemas["Failure"] | null = await response.json().catch(() => null);
-  throw new ApiError(failure?.error?.message ?? `HTTP ${response.status}`, response.status);
+  const error = failure?.error;
+  throw new ApiError(coded(error?.message ?? `HTTP ${response.status}`, error), response.status);
 }
 
 const { GET, POST, PUT, PATCH, DELETE } = createClient<paths>({ fetch: send });

@@ -5,6 +5,7 @@ import type { components, operations } from "./schema";
 export type Schemas = components["schemas"];
 
 export type Changes = Schemas["Changes"];
+export type Coded = Schemas["Coded"];
 export type Context = Schemas["Context"];
 export type Draft = Schemas["Draft"];
 export type Edge = Schemas["Edge"];

@@ -31,9 +31,30 @@ const ROLES: Record<string, Phrase> = {
   decision: "Decision",
 };
 
+/** Layers, a memory's statuses, and what a limit applies to. */
+const WORDS = new Map<string, Phrase>(
+  Object.entries<Phrase>({
+    ...LAYERS,
+    ended: "Ended",
+    uncertain: "Unsure",
+    rejected: "Rejected",
+    fact: "Facts",
+    correction: "Memory",
+    title: "Title",
+    tag: "Tag",
+    tags: "Tag",
+    source: "Source",
+    "knowledge bases": "Knowledge bases",
+  }),
+);
+
 export const layers = Object.keys(LAYERS) as Layer[];
 export const relations = Object.keys(RELATIONS) as Relation[];
 
 export const layerName = (layer: Layer) => t(LAYERS[layer]);
 export const relationName = (relation: Relation) => t(RELATIONS[relation]);
+export function wordFor(word: string) {
+  const phrase = WORDS.get(word);
+  return phrase ? t(phrase) : word;
+}
 export const roleName = (role: string) => (ROLES[role] ? t(ROLES[role]) : role);

@@ -2,8 +2,8 @@ import { ArrowLeft, Copy } from "lucide-react";
 import { useState } from "react";
 import type { Layer, Prompt, Trace, TraceItem } from "../api/types";
 import { formatNumber, t } from "../i18n";
+import { reason } from "../i18n/coded";
 import { layerName, layers } from "../i18n/names";
-import { reason } from "../i18n/reasons";
 import { show, useCanvas } from "../state/canvas";
 import { openSource, reveal } from "../state/navigation";
 import { droppedOf, usePreview } from "../state/preview";
@@ -67,8 +67,8 @@ function Pieces({ trace, dropped }: { trace: Trace; dropped: TraceItem[] }) {
   const left = trace.items.filter((item) => !item.included && !droppedIds.has(item.node));
   return (
     <>
-      {trace.notes.map((note) => (
-        <p key={note} className="callout">
+      {trace.note_reasons.map((note) => (
+        <p key={note.text} className="callout">
           {reason(note)}
         </p>
       ))}
@@ -147,7 +147,7 @@ function Piece({ item, dropped }: { item: TraceItem; dropped: boolean }) {
         <small>
           {dropped
             ? t("Would be in {layer}", { layer: layerName(item.layer as Layer) })
-            : reason(item.why)}
+            : reason(item.reason)}
         </small>
       </button>
       {node && !node.deleted && <StateButtons nodes={[node]} />}

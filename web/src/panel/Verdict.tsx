@@ -1,7 +1,7 @@
 import type { Layer, TraceItem } from "../api/types";
 import { t } from "../i18n";
+import { reason } from "../i18n/coded";
 import { layerName } from "../i18n/names";
-import { reason } from "../i18n/reasons";
 
 export function Verdict({ item }: { item: TraceItem }) {
   const layer = item.included ? (item.layer as Layer) : null;
@@ -10,7 +10,7 @@ export function Verdict({ item }: { item: TraceItem }) {
       <span className="mark layer" data-layer={layer ?? "out"}>
         {layer ? t("Sent: {layer}", { layer: layerName(layer) }) : t("Not sent")}
       </span>
-      {reason(item.why)}
+      {reason(item.reason)}
     </p>
   );
 }

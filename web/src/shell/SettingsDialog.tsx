@@ -1,7 +1,9 @@
 import { PlugZap } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
+import type { Schemas } from "../api/types";
 import { t } from "../i18n";
+import { coded, translated } from "../i18n/coded";
 import { messageOf } from "../state/notices";
 import { useSessions } from "../state/sessions";
 import { Button } from "../ui/Button";
@@ -23,7 +25,7 @@ export function SettingsDialog() {
   const [model, setModel] = useState(settings?.model ?? "");
   const [key, setKey] = useState("");
   const [models, setModels] = useState<string[]>([]);
-  const [result, setResult] = useState<{ ok: boolean; message: string } | "testing">();
+  const [result, setResult] = useState<Schemas["ConnectionTest"] | "testing">();
   const choice = {
     base_url: address.trim(),
     model: model.trim(),
@@ -35,7 +37,13 @@ export function SettingsDialog() {
     setResult("testing");
     const outcome = await api
       .testSettings({ ...choice, model: choice.model || undefined })
-      .catch((error) => ({ ok: false, message: messageOf(error), models: [] }));
+      .catch((error) => ({
+        ok: false,
+        message: messageOf(error),
+        code: "",
+        arguments: {},
+        models: [],
+      }));
     setResult(outcome);
     setModels(outcome.models);
     if (outcome.models.length === 1) setModel((typed) => typed || (outcome.models[0] ?? ""));
@@ -109,7 +117,7 @@ export function SettingsDialog() {
         <p className="callout" data-tone={result.ok ? "good" : "danger"} role="status">
           {result.ok
             ? t("Connected: {n} model|Connected: {n} models", { n: models.length })
-            : result.message}
+            : translated(coded(result.message, result))}
         </p>
       )}
     </FormModal>

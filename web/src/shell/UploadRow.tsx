@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, CircleHelp, CircleMinus } from "lucide-react"
 import { useEffect, useRef, useState } from "react";
 import type { Excluded, FileReport } from "../api/types";
 import { type Phrase, t } from "../i18n";
+import { coded, translated } from "../i18n/coded";
 import { useCanvas } from "../state/canvas";
 import { reveal } from "../state/navigation";
 import { goToSession } from "../state/sessions";
@@ -124,15 +125,17 @@ export function UploadRow({ upload }: { upload: Upload }) {
           <p key={warning}>{warning}</p>
         ))}
       {errors.slice(0, MOST_SKIPS_LISTED).map((error) => (
-        <p key={error} role="alert">
-          {error}
+        <p key={error.text} role="alert">
+          {translated(error)}
         </p>
       ))}
       {skipped.length > 0 && (
         <details>
           <summary>{t("{n} skipped", { n: skipped.length })}</summary>
           <pre>
-            {skipped.slice(0, MOST_SKIPS_LISTED).map(({ item, reason }) => `${item}: ${reason}\n`)}
+            {skipped
+              .slice(0, MOST_SKIPS_LISTED)
+              .map((skip) => `${skip.item}: ${translated(coded(skip.reason, skip))}\n`)}
           </pre>
         </details>
       )}

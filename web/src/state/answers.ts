@@ -1,19 +1,20 @@
 import { create } from "zustand";
 import { api } from "../api/client";
 import { generationEvents } from "../api/streams";
-import { type Draft, type Generation, type NodeBrief, ROOT } from "../api/types";
+import { type Coded, type Draft, type Generation, type NodeBrief, ROOT } from "../api/types";
+import { coded, translated } from "../i18n/coded";
 import { refresh, sessionId, setFocus, show, useCanvas } from "./canvas";
 import { loadContent } from "./contents";
 import { openDialog } from "./dialogs";
 import { currentDraft, useDraft } from "./draft";
-import { messageOf, notify } from "./notices";
+import { codedOf, notify } from "./notices";
 import { useSessions } from "./sessions";
 
 /** An answer on its way, or one that failed. The server writes it; the page only watches. */
 export interface Answer {
   id: string;
   text: string;
-  error?: string;
+  error?: Coded;
 }
 
 /** By the id of the question. */
@@ -37,9 +38,10 @@ async function watch(session: string, { id, question }: Generation) {
       await refresh();
       const { focus, nodes } = useCanvas.getState();
       if (event.type === "error") {
+        const error = coded(event.message, event);
         // The thread may have moved on to the part that arrived, where the error would not show.
-        if (focus !== question) notify({ text: event.message, failed: true });
-        return update({ id, text: "", error: event.message });
+        if (focus !== question) notify({ text: translated(error), failed: true });
+        return update({ id, text: "", error });
       }
       if (!event.node || !nodes.has(event.node)) continue;
       if (focus === question) setFocus(event.node);
@@ -48,7 +50,7 @@ async function watch(session: string, { id, question }: Generation) {
     update();
   } catch (error) {
     watched.delete(id);
-    update({ id, text, error: messageOf(error) });
+    update({ id, text, error: codedOf(error) });
   }
 }
 

@@ -1,4 +1,6 @@
 import { create } from "zustand";
+import { ApiError } from "../api/client";
+import { coded, translated } from "../i18n/coded";
 
 interface Notice {
   text: string;
@@ -18,5 +20,10 @@ export function notify(notice: Notice) {
   setTimeout(() => dismiss(notice), notice.failed ? 12_000 : 6000);
 }
 
-export const messageOf = (error: unknown) =>
-  error instanceof Error ? error.message : String(error);
+/** For an error that stays on the page, and so must follow a change of language. */
+export function codedOf(error: unknown) {
+  if (error instanceof ApiError) return error.coded;
+  return coded(error instanceof Error ? error.message : String(error));
+}
+
+export const messageOf = (error: unknown) => translated(codedOf(error));

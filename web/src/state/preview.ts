@@ -1,10 +1,10 @@
 import { create } from "zustand";
 import { ApiError, api } from "../api/client";
-import type { Context, Layer, Prompt, Trace } from "../api/types";
+import type { Coded, Context, Layer, Prompt, Trace } from "../api/types";
 import { onSessionChange, sessionId, useCanvas } from "./canvas";
 import { previewDraft, useDraft } from "./draft";
 import { coalesced, memoized } from "./helpers";
-import { messageOf } from "./notices";
+import { codedOf } from "./notices";
 import { useSessions } from "./sessions";
 
 /** The pause in typing after which the prompt is assembled, in milliseconds. */
@@ -15,7 +15,7 @@ interface Preview {
   context: Context | null;
   /** The same draft at the usual budget, while a smaller one is chosen. */
   usual: Trace | null;
-  error: string | null;
+  error: Coded | null;
   /** What the answer under inspection was sent, or false if no prompt was recorded. */
   past: Prompt | false | null;
 }
@@ -60,7 +60,7 @@ const assemble = coalesced(async () => {
     lowered ? api.context(session, { ...draft, budget }) : null,
   ]).then(
     ([context, usual]) => ({ context, usual: usual?.trace ?? null, error: null }),
-    (error) => ({ context: null, usual: null, error: messageOf(error) }),
+    (error) => ({ context: null, usual: null, error: codedOf(error) }),
   );
   if (session === sessionId()) usePreview.setState(outcome);
 });

@@ -1,9 +1,10 @@
 import { create } from "zustand";
 import { api } from "../api/client";
 import { type Destination, importEvents } from "../api/streams";
-import type { Excluded, Existing, FileReport, Replaced } from "../api/types";
+import type { Coded, Excluded, Existing, FileReport, Replaced } from "../api/types";
+import { coded } from "../i18n/coded";
 import { refresh, sessionId, useCanvas } from "./canvas";
-import { messageOf } from "./notices";
+import { codedOf, messageOf } from "./notices";
 import { contentsOf, nameOf, type Picked, type Sendable, unwantedAmong } from "./picked";
 import { createSession, listSessions, updateSessions } from "./sessions";
 
@@ -11,7 +12,7 @@ import { createSession, listSessions, updateSessions } from "./sessions";
 export interface Sent {
   file: Sendable;
   report?: FileReport;
-  error?: string | null;
+  error?: Coded | null;
 }
 
 /** A file or a folder that the user gave. */
@@ -28,7 +29,7 @@ export interface Upload {
   undone: string[];
   /** The user chose to leave out the files that differ from a document of the same name. */
   declined?: boolean;
-  error?: string;
+  error?: Coded;
 }
 
 export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }));
@@ -113,7 +114,7 @@ export const undoReplacing = (row: Upload) =>
 
 async function working({ key }: Upload, work: () => Promise<void>) {
   update(key, { running: true, done: undefined, error: undefined });
-  await work().catch((error) => update(key, { error: messageOf(error) }));
+  await work().catch((error) => update(key, { error: codedOf(error) }));
   update(key, { running: false });
   await Promise.all([refresh(), listSessions()]);
 }
@@ -130,7 +131,7 @@ async function send({ key, into }: Upload, files: Sendable[], existing: Existing
         else Object.assign(outcome, { report: event.report, error: failureIn(event.report) });
       }
     } catch (error) {
-      outcome.error = `${file.path}: ${messageOf(error)}`;
+      outcome.error = coded(`${file.path}: ${messageOf(error)}`);
     }
     sent.push(outcome);
   }
@@ -138,8 +139,11 @@ async function send({ key, into }: Upload, files: Sendable[], existing: Existing
 }
 
 /** A file that was kept out on purpose has not failed. */
-const failureIn = ({ error, skipped, refused, excluded }: FileReport) =>
-  skipped.length || !(refused.length || excluded.length) ? error : null;
+function failureIn(report: FileReport) {
+  const { error, skipped, refused, excluded } = report;
+  const failed = skipped.length || !(refused.length || excluded.length);
+  return failed && error ? coded(error, report) : null;
+}
 
 export function chooseFiles(knowledge?: string) {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });

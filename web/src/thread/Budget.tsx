@@ -1,6 +1,7 @@
 import { RotateCcw } from "lucide-react";
 import type { Trace } from "../api/types";
 import { formatNumber, t } from "../i18n";
+import { translated } from "../i18n/coded";
 import { layerName, layers } from "../i18n/names";
 import { show } from "../state/canvas";
 import { setBudget, useDraft } from "../state/draft";
@@ -21,7 +22,7 @@ export function BudgetBar() {
   if (error) {
     return (
       <p className="callout" data-tone="danger" role="alert">
-        {error}
+        {translated(error)}
       </p>
     );
   }

@@ -1,7 +1,7 @@
 import { ArrowUp, FilePlus, Paperclip, Signpost, Square, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { t } from "../i18n";
-import { reason } from "../i18n/reasons";
+import { reason } from "../i18n/coded";
 import { nameOf } from "../markdown/plain";
 import { send, stop, useAnswers } from "../state/answers";
 import { useCanvas } from "../state/canvas";
@@ -96,7 +96,7 @@ function DriftOffer() {
 
 /** What the engine wants known about this prompt, such as how much of a document it covers. */
 function Notes() {
-  const notes = usePreview((preview) => preview.context?.trace.notes);
+  const notes = usePreview((preview) => preview.context?.trace.note_reasons);
   return notes?.length ? <small role="status">{notes.map(reason).join(" ")}</small> : null;
 }
 

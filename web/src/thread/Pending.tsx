@@ -2,6 +2,7 @@ import { RefreshCw } from "lucide-react";
 import { useDeferredValue } from "react";
 import type { NodeBrief } from "../api/types";
 import { t } from "../i18n";
+import { translated } from "../i18n/coded";
 import { Markdown } from "../markdown/Markdown";
 import { regenerate, useAnswers } from "../state/answers";
 import { Button } from "../ui/Button";
@@ -21,7 +22,7 @@ export function Pending({ last }: { last: NodeBrief }) {
   if (last.role !== "user" || last.deleted) return null;
   return (
     <div className={answer ? "callout" : "hint"} data-tone="danger" role="status">
-      <span>{answer?.error}</span>
+      <span>{answer?.error && translated(answer.error)}</span>
       <Button tone="outline" icon={RefreshCw} onClick={() => regenerate(last.id)}>
         {answer ? t("Try again") : t("Get an answer")}
       </Button>

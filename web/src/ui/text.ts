@@ -16,7 +16,7 @@ export const parseTags = (text: string) =>
   [...new Set(text.split(/[,，、]/).map((tag) => tag.trim().replace(/^#/, "")))].filter(Boolean);
 
 /** A pattern that matches this very text. */
-export const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
 
 /** What comes before the first match of `words`, in any letter case; the match; and the rest. */
 export function splitAt(words: string, text: string): [string, string, string] {
