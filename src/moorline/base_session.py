@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
 from moorline.graph.node import Edge, Node, State
+from moorline.phrases.problems import Detail, Problem
 from moorline.sources.finding import Match, search
 from moorline.store.arguments import node_fields, relation_of, with_headings
 from moorline.store.catalog import SessionInfo
@@ -140,7 +141,7 @@ class BaseSession:
         with self.replica.edit() as editor:
             edges = editor.graph.edges_from(editor.graph[source].id, relation_of(relation))
             if not (edge := next((edge for edge in edges if edge.target == target), None)):
-                raise NotFoundError("these nodes have no such link")
+                raise NotFoundError(Problem.NO_SUCH_LINK())
             editor.unlink(edge)
 
     def delete(self, *node_ids: str) -> None:
@@ -155,7 +156,7 @@ class BaseSession:
         with self.replica.edit() as editor:
             graph, metadata = editor.graph, plain(node.metadata)
             if not (tombstone := graph[node.id]).deleted or tombstone.kind == "memory":
-                raise ConflictError("only a deleted message or piece of material can be restored")
+                raise ConflictError(Problem.NOT_RESTORABLE())
             if tombstone.is_material:
                 message = unspoken(plain(node.content))
                 metadata = with_headings(tombstone.kind, node.content, metadata, keep=True)
@@ -179,13 +180,13 @@ class BaseSession:
             if not node.is_material:
                 raise InvalidInputError("only a document or other material can be reverted")
             if problem := editor.records.vault.problem:
-                raise StoreError(f"earlier versions cannot be read: {problem}")
+                raise StoreError(Problem.KEY_NEEDED_FOR_VERSIONS(cause=problem))
             for number in range(node.version - 1, 0, -1):
                 if (earlier := editor.records.as_of(node, number)).content != node.content:
                     return editor.revise(
                         node_id, message=earlier.message, metadata=earlier.metadata
                     )
-            raise NotFoundError(f"{node.title or 'this node'} has no earlier text")
+            raise NotFoundError(Problem.NO_EARLIER_TEXT(title=node.title or Detail.THIS_NODE()))
 
     def add_document(self, name: str, data: bytes | str, *, source: str | None = None) -> Node:
         """Add a file's content, in place of any from the same `source`, by default its name.
@@ -246,9 +247,9 @@ class BaseSession:
 
 def _editable(node: Node, version: int | None) -> Node:
     if node.deleted:
-        raise NotFoundError("this node has been deleted")
+        raise NotFoundError(Problem.NODE_DELETED())
     if version not in (None, node.version):
-        raise ConflictError(f"this node is now at version {node.version}, not {version}")
+        raise ConflictError(Problem.NODE_CHANGED(current=node.version, given=version))
     return node
 
 

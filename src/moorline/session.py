@@ -16,6 +16,7 @@ from moorline.graph.node import MATERIALS, ROOT, Node, State
 from moorline.graph.titles import opening_of
 from moorline.graph.topics import topic_of
 from moorline.llm import Model, stopped_by
+from moorline.phrases.problems import Problem
 from moorline.sources.finding import TopicName, topic_names
 from moorline.sources.knowledge import is_any_missing
 from moorline.store import reviews
@@ -103,7 +104,7 @@ class Session(BaseSession):
             try:
                 nodes.append(self._runtime.services.analyse(message_node(message)))
             except InvalidInputError as error:
-                raise type(error)(f"message {number + 1}: {error}") from None
+                raise type(error)(error.phrase.at(f"message {number + 1}")) from None
         return self._append(nodes, parent, [])
 
     def context(self, message: Said | None = None, **options: Unpack[Options]) -> Context:
@@ -150,7 +151,7 @@ class Session(BaseSession):
                 completion = model.complete(**exchange.outgoing.body.payload)
                 if not gone.done() and (reply := exchange.finish(completion)):
                     return reply
-        raise ModelError("The model's reply was cut off before it began. Try again.")
+        raise ModelError(Problem.REPLY_CUT_OFF())
 
     def stream(
         self,
@@ -197,7 +198,7 @@ class Session(BaseSession):
         Raises `NotFoundError` if there is no such topic.
         """
         if all(topic.id != topic_id for topic in self.topics()):
-            raise NotFoundError(f"this session has no topic {topic_id!r:.42}")
+            raise NotFoundError(Problem.NO_SUCH_TOPIC(id=str(topic_id)[:40]))
         self.edit(topic_id, title=label)
         return next(topic for topic in self.topics() if topic.id == topic_id)
 

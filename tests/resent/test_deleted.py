@@ -91,7 +91,8 @@ def test_a_deleted_session_does_not_come_back(client, engine, name, keeps):
 @named_or_not
 def test_nor_does_one_that_arrived_whole(client, engine, name):
     chat, messages = client(name=name), [user("secret 1"), assistant("secret 2"), user("secret 3")]
-    engine.delete(chat.send(messages).session)
+    chat.send(messages)
+    engine.delete(chat.session)
     assert "secret" not in text(chat.send(messages)) + everything_stored(engine)
 
 
@@ -263,7 +264,8 @@ def test_a_new_message_that_holds_the_same_opening_goes_whole(client, engine, wh
 
 
 def test_words_of_a_deleted_session_can_be_quoted_in_a_new_one(client, engine):
-    engine.delete(client().say(LONG["en"]).session)
+    (gone := client()).say(LONG["en"])
+    engine.delete(gone.session)
     said = f"Translate into French: {LONG['en']}"
     assert text(client().say(said)) == said
 
@@ -283,7 +285,8 @@ def test_a_deleted_sessions_reshaped_turns_stay_out(client, engine):
 @pytest.mark.parametrize("answer", ["Noted.", None])
 def test_examples_outlive_the_only_session_that_held_them(client, engine, answer):
     first = client()
-    engine.delete(first.send([*CANNED, user("one")], answer).session)
+    first.send([*CANNED, user("one")], answer)
+    engine.delete(first.session)
     first.send([*CANNED, user("one")])
     for said in "two", "one":
         assert (chat := client(*CANNED)).say(said).outgoing.messages is chat.sent

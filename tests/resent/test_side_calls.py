@@ -91,7 +91,9 @@ def test_a_pasted_chat_leaves_out_what_was_changed_in_moorline(client, name, act
         ]
     for ascii_only in True, False:
         pasted = json.dumps([user("one"), assistant(secret)], ensure_ascii=ascii_only)
-        sent = chores.send([system(pasted), user([{"type": "text", "text": pasted}])]).outgoing.messages
+        sent = chores.send(
+            [system(pasted), user([{"type": "text", "text": pasted}])]
+        ).outgoing.messages
         for cleaned in map(text_of, sent):
             assert json.loads(cleaned) == [user("one"), assistant("[deleted]")]
 

@@ -14,6 +14,7 @@ from moorline.errors import NotFoundError
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
 from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem
 from moorline.phrases.reasons import Reason
 from moorline.wire import text_of
 
@@ -103,7 +104,7 @@ class Trace:
         if item := next((item for item in self.items if item.node == node_id), None):
             return item
         if not self.view:
-            raise NotFoundError(f"this session has no node {node_id[:40]!r}")
+            raise NotFoundError(Problem.NO_SUCH_NODE(id=node_id[:40]))
         node = self.view.path.graph[node_id]
         return TraceItem(
             node=node.id,

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from moorline.embed.embedder import Vectors, unit
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 from moorline.recall.cues import SKETCH_TERMS, sketch, statement_bits
 from moorline.recall.entries import Entry, Floats, Ints
 from moorline.recall.postings import MAX_ROWS, Postings
@@ -80,7 +81,7 @@ class Index:
         passages = [passage for entry in entries for passage in entry.passages]
         start, end = len(self.pieces), len(self.pieces) + len(passages)
         if end > MAX_ROWS:
-            raise LimitError(f"One index holds at most {MAX_ROWS:,} passages.")
+            raise LimitError(Problem.INDEX_FULL(limit=MAX_ROWS))
 
         by_entry: dict[str, Any] = {
             "slot": slots,

@@ -11,6 +11,7 @@ from moorline.engine import Engine
 from moorline.errors import InvalidInputError, ModelError
 from moorline.llm import Model
 from moorline.llm.client import DEFAULT_BASE_URL
+from moorline.phrases.problems import Problem
 from moorline.server.loops import Loops
 from moorline.store import properties
 
@@ -75,9 +76,9 @@ class Upstream:
         try:
             self.client(endpoint)
         except ModelError as error:
-            raise InvalidInputError(str(error)) from None
+            raise InvalidInputError(error.phrase) from None
         if urlsplit(url).username is not None or urlsplit(url).query:
-            raise InvalidInputError("The base URL must hold no password or query. Use the API key.")
+            raise InvalidInputError(Problem.BASE_URL_HOLDS_SECRET())
         self._loops.refuse_address(url)
         return endpoint
 
@@ -104,10 +105,7 @@ class Upstream:
     def model(self) -> Model:
         """The one that answers on the page."""
         if not self.is_ready():
-            raise ModelError(
-                "No model is configured. Choose one in the settings, or start the server with "
-                "MOORLINE_MODEL and OPENAI_API_KEY, or with --upstream."
-            )
+            raise ModelError(Problem.NO_MODEL_CHOSEN())
         return self._runtime.answering_model()
 
     def prepare_previews(self) -> None:

@@ -10,6 +10,8 @@ from moorline.assemble.inputs import Found
 from moorline.errors import NotFoundError
 from moorline.graph.graph import Seqs
 from moorline.graph.node import Node
+from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Detail, Problem
 from moorline.recall import Hit, Query, Scope
 from moorline.store.catalog import SessionInfo
 from moorline.store.replica import Replica
@@ -62,7 +64,7 @@ def require_knowledge(store: Store, reader: SessionInfo, names: Iterable[str]) -
     for name in names:
         if not find_knowledge(store, reader, name):
             raise UnknownKnowledgeError(
-                f"there is no knowledge base {name!r}. {_advice(store, reader, name)}"
+                Problem.NO_SUCH_KNOWLEDGE(name=name, advice=_advice(store, reader, name))
             )
 
 
@@ -77,10 +79,10 @@ def note_deleted_knowledge(replicas: Replicas, base: SessionInfo) -> None:
                 editor.note_progress(awaits_knowledge=awaited)
 
 
-def _advice(store: Store, reader: SessionInfo, name: str) -> str:
+def _advice(store: Store, reader: SessionInfo, name: str) -> Phrase:
     if reader.credential:
-        return "Knowledge bases need a Moorline token as the API key."
+        return Detail.KNOWLEDGE_NEEDS_TOKEN()
     known = [base.name for base in store.catalog(reader.owner).page("knowledge")]
     if alike := get_close_matches(name, known, n=1):
-        return f"Did you mean {alike[0]!r}?"
-    return "Add documents to it first, or take its name off."
+        return Detail.DID_YOU_MEAN(name=alike[0])
+    return Detail.ADD_DOCUMENTS_FIRST()

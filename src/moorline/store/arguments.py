@@ -9,6 +9,7 @@ from moorline.errors import InvalidInputError, LimitError
 from moorline.graph.material import are_marks
 from moorline.graph.node import LINKS, STATES, Link, Material, Node
 from moorline.graph.times import now, parse_time
+from moorline.phrases.problems import Problem
 from moorline.wire import checked, plain, unspoken
 
 Links: TypeAlias = str | Iterable[str | tuple[str, str]]
@@ -69,7 +70,7 @@ def listed(name: str, items: object) -> list[Any]:
 def link_list(links: Links | None) -> list[tuple[str, Link]]:
     given = [links] if isinstance(links, str) else listed("links", links or ())
     if len(given) > limits.LINKS:
-        raise LimitError(f"a node may be given at most {limits.LINKS:,} links at once")
+        raise LimitError(Problem.TOO_MANY_LINKS(limit=limits.LINKS))
     pairs = [link if isinstance(link, tuple | list) else (link, "references") for link in given]
     if any(len(pair) != 2 for pair in pairs):
         raise InvalidInputError("a link is a node's id, or a pair of an id and a relation")
@@ -90,7 +91,7 @@ def _text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise InvalidInputError(f"a {name} must be text")
     if len(value) > limits.LABEL_CHARACTERS:
-        raise LimitError(f"a {name} may have at most {limits.LABEL_CHARACTERS:,} characters")
+        raise LimitError(Problem.LABEL_TOO_LONG(what=name, limit=limits.LABEL_CHARACTERS))
     return value
 
 
@@ -99,7 +100,7 @@ def _tags(name: str, value: Any) -> tuple[str, ...]:
         _text("tag", tag) for tag in ([value] if isinstance(value, str) else listed(name, value))
     )
     if len(tags) > limits.TAGS:
-        raise LimitError(f"there may be at most {limits.TAGS} {name}")
+        raise LimitError(Problem.TOO_MANY_LABELS(limit=limits.TAGS, what=name))
     return tuple(tags)
 
 

@@ -53,6 +53,12 @@ class Secrets:
     def nbytes(self) -> int:
         return _BYTES_PER_FRAGMENT * len(self._fragments)
 
+    def copy(self) -> "Secrets":
+        other = Secrets()
+        other._values, other._fragments = self._values.copy(), self._fragments.copy()
+        other._squeezed, other._sizes = self._squeezed.copy(), self._sizes
+        return other
+
     def learn(self, data: Any) -> None:
         for text in _texts(data):
             for start, end, kind in _recognised(text):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from moorline.errors import InvalidInputError
 from moorline.graph.node import ROOT, Link, Node
+from moorline.phrases.problems import Problem
 from moorline.store.editor import Editor
 
 
@@ -31,9 +32,9 @@ def add_links(editor: Editor, node: Node, links: Iterable[tuple[str, Link]]) -> 
     for target, relation in links:
         other = editor.graph[target]
         if other.id == node.id or "memory" in (node.kind, other.kind):
-            raise InvalidInputError("a link joins two different nodes, and neither is a memory")
+            raise InvalidInputError(Problem.NOT_LINKABLE())
         if other.deleted or node.deleted:
-            raise InvalidInputError("a deleted node cannot be linked")
+            raise InvalidInputError(Problem.LINK_TO_DELETED())
         editor.link(node.id, target, relation)
 
 

@@ -7,6 +7,7 @@ from moorline.assemble.frame import Frame
 from moorline.assemble.inputs import Budget, Fixed
 from moorline.assemble.policy import Policy, Share
 from moorline.errors import WindowError
+from moorline.phrases.problems import Detail, Problem
 from moorline.phrases.reasons import Reason
 from moorline.turn.locate import Location
 from moorline.turn.request import Request
@@ -101,13 +102,16 @@ def _keeping_trim(policy: Policy, location: Location, budget: int) -> Policy:
 def _check_window(fixed: Fixed, window: int, scale: float) -> None:
     if fixed.tokens * scale <= window:
         return
-    names = {"system": "the system prompt", "tools": "the tool definitions"}
+    names = {"system": Reason.SYSTEM_PROMPT(), "tools": Detail.TOOL_DEFINITIONS()}
     parts = {names[name]: size for name, size in fixed.given.items()}
     for piece in fixed.layout.listed:
         parts[piece.why] = parts.get(piece.why, 0) + piece.tokens
-    name = max(parts, key=parts.__getitem__, default="the message overhead")
+    name = max(parts, key=parts.__getitem__, default=Detail.MESSAGE_OVERHEAD())
     raise WindowError(
-        f"the model's window is {window:,} tokens, and what cannot be left out takes "
-        f"{round(fixed.tokens * scale):,}; the largest part is {name}, at "
-        f"{round(parts.get(name, fixed.tokens) * scale):,}"
+        Problem.WINDOW_TOO_SMALL(
+            window=window,
+            fixed=round(fixed.tokens * scale),
+            part=name,
+            tokens=round(parts.get(name, fixed.tokens) * scale),
+        )
     )

@@ -14,6 +14,7 @@ from moorline.assemble.context import Context
 from moorline.drift import Drift
 from moorline.errors import MoorlineError, NotFoundError, StoreError
 from moorline.graph.node import Node
+from moorline.phrases.problems import Problem
 from moorline.sources.knowledge import UnknownKnowledgeError
 from moorline.store.catalog import SessionInfo
 from moorline.turn.encode import Outgoing, encode, encode_unassembled
@@ -109,7 +110,7 @@ class Exchange:
             if completions and not self._request.keeps_history:
                 # Freeing the session would wait for the same store, and hold up the error.
                 threading.Thread(target=self.close, daemon=True).start()
-                raise StoreError(f"the reply could not be stored: {_cause_of(error)}") from error
+                raise StoreError(Problem.REPLY_NOT_STORED(cause=_cause_of(error))) from error
             replies = []
         self.close()
         return Reply(replies[0], self._prompt) if replies and self._prompt else None
@@ -200,4 +201,4 @@ def _assembled(gatherer: Gatherer, request: Request, snippets: Sequence[Node]) -
 
 def _cause_of(error: Exception) -> str:
     # An unforeseen error's words may quote the conversation.
-    return str(error) if isinstance(error, MoorlineError) else type(error).__name__
+    return error.phrase if isinstance(error, MoorlineError) else type(error).__name__

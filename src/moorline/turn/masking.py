@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,7 +36,7 @@ class Mask:
         """Measures a prompt as it will be when hidden. The caller holds the replica's lock."""
         if not (self._vault and self._replica):
             return Meter(count)
-        return Meter(count, partial(self._vault.mask, known=deepcopy(self._replica.known)))
+        return Meter(count, partial(self._vault.mask, known=self._replica.known.copy()))
 
 
 class MaskingModel(Model):

@@ -127,9 +127,7 @@ class Question:
         try:
             if embedder.ready:
                 return use(embedder)
-            self.notes.append(
-                embedder.status if isinstance(embedder.status, Phrase) else Phrase(embedder.status)
-            )
+            self.notes.append(embedder.status)
         except ModelError as error:
             self.notes.append(Reason.EMBEDDER_FAILED(cause=error.summary))
         self.lacked_embedder = True

@@ -21,6 +21,7 @@ from moorline.graph.node import Node
 from moorline.graph.times import parse_time
 from moorline.graph.visibility import View, view_from
 from moorline.phrases.phrase import Phrase
+from moorline.phrases.problems import Problem
 from moorline.phrases.reasons import Reason
 from moorline.store import receipts
 from moorline.store.receipts import Receipt
@@ -78,7 +79,7 @@ def past_prompt(replica: Replica, reply_id: str) -> Context:
     with replica.read(), store.reading(replica.info.id) as records:
         reply = replica.graph[reply_id]
         if not (receipt := receipts.load(records, reply.seq)):
-            raise NotFoundError("this node has no recorded prompt: it was not answered here")
+            raise NotFoundError(Problem.NO_RECORDED_PROMPT())
         gone = Node(kind="doc", message={}, at=reply.at, deleted=True)
 
         @cache

@@ -14,6 +14,7 @@ from moorline.errors import ModelError
 from moorline.graph.analysis import Analyser
 from moorline.llm import Model, ModelWindow
 from moorline.memory.worker import Routine, Worker
+from moorline.phrases.problems import Problem
 from moorline.settings import Settings
 from moorline.store.catalog import SessionInfo
 from moorline.store.replica import Replica, Services
@@ -84,14 +85,11 @@ class Runtime:
         if self.model:
             return self.model
         if not (endpoint := self._endpoint):
-            raise ModelError(
-                "No model is configured. Set MOORLINE_MODEL and OPENAI_API_KEY, and "
-                "OPENAI_BASE_URL for any endpoint but OpenAI's."
-            )
+            raise ModelError(Problem.NO_MODEL())
         names = endpoint("").models()
         if len(names) != 1:
             offered = ", ".join(names[:8]) or "none"
-            raise ModelError(f"Name a model with MOORLINE_MODEL. The endpoint offers: {offered}.")
+            raise ModelError(Problem.MODEL_NOT_NAMED(offered=offered))
         self.model = model = endpoint(names[0])
         return model
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError
+from moorline.phrases.problems import Problem
 
 
 def plain(value: object, depth: int = 0) -> Any:
@@ -12,14 +13,13 @@ def plain(value: object, depth: int = 0) -> Any:
     if isinstance(value, str):
         if len(value) > limits.TEXT_CHARACTERS:
             raise LimitError(
-                f"a text of {len(value):,} characters is past the limit of "
-                f"{limits.TEXT_CHARACTERS:,}"
+                Problem.TEXT_TOO_LONG(characters=len(value), limit=limits.TEXT_CHARACTERS)
             )
         return value
     if value is None or isinstance(value, int | float):
         return value
     if depth >= limits.NESTING:
-        raise LimitError(f"data is nested more than {limits.NESTING} levels deep")
+        raise LimitError(Problem.DATA_TOO_DEEP(limit=limits.NESTING))
     if isinstance(value, Mapping):
         return {str(key): plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 from fastapi import HTTPException
 
 from moorline import Exchange, Request, limits
+from moorline.phrases.problems import Problem
 from moorline.server.access import Caller
 from moorline.turn.request import is_no_value
 from moorline.wire import Body
@@ -48,7 +49,7 @@ def request_from(body: Body, headers: Mapping[str, str], caller: Caller) -> Requ
     meant_to_name = "x-openwebui-user-id" in headers and not user
     name = _name(given(*_SESSION))
     if history == "new" and not name and any(map(headers.get, _SESSION)):
-        raise HTTPException(400, "X-Moorline-Session was not filled in, so there is no history.")
+        raise HTTPException(400, Problem.SESSION_NAME_UNFILLED())
     return Request(
         body=body,
         messages=messages,

@@ -13,7 +13,8 @@ from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
 from moorline import Exchange
-from moorline.errors import MoorlineError
+from moorline.errors import ModelError, MoorlineError
+from moorline.phrases.problems import Problem
 from moorline.server.failures import explain, failure
 from moorline.server.proxy.headers import for_client
 from moorline.text.placeholders import restored
@@ -72,7 +73,7 @@ class Relay(Response):
         except httpx2.RequestError as error:
             await self._finish(())
             status = 504 if isinstance(error, httpx2.TimeoutException) else 502
-            body = json.dumps(self._error(error)).encode()
+            body = json.dumps(self._failed(error)).encode()
             return Response(body, status, self._call.report, "application/json")
         answer: Sequence[Completion] = ()
         with suppress(ValueError, AttributeError):
@@ -104,7 +105,7 @@ class Relay(Response):
                     await write(b"".join(fed))
         except httpx2.RequestError as error:
             # A clean close would pass for the end of the reply.
-            ending = b"" if events.ended else b"\n" + event(self._error(error))
+            ending = b"" if events.ended else b"\n" + event(self._failed(error))
         if unstored := await self._finish(events.completions):
             ending = _error_event(unstored)
         await write(events.flush() + ending, more=False)
@@ -122,16 +123,19 @@ class Relay(Response):
                 return error
         return None
 
-    def _error(self, error: httpx2.RequestError) -> Json:
+    def _failed(self, error: httpx2.RequestError) -> Json:
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
-            cause = "cannot be reached. Check that it is running, and the --upstream address"
+            problem = Problem.UPSTREAM_UNREACHABLE
         elif isinstance(error, httpx2.TimeoutException):
-            cause = "was silent for too long"
+            problem = Problem.UPSTREAM_TIMED_OUT
         else:
-            cause = "broke off its answer"
-        message = f"Moorline's upstream, {self._call.request.url.netloc.decode()}, {cause}."
-        return {"error": {"type": "model", "message": message}}
+            problem = Problem.UPSTREAM_BROKE_OFF
+        return _error_body(ModelError(problem(host=self._call.request.url.netloc.decode())))
+
+
+def _error_body(error: MoorlineError) -> Json:
+    return {"error": explain(error)[1].model_dump()}
 
 
 def _error_event(error: MoorlineError) -> bytes:
-    return b"\n" + event({"error": explain(error)[1].model_dump()})
+    return b"\n" + event(_error_body(error))

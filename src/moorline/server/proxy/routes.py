@@ -15,17 +15,17 @@ from anyio import to_thread
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
-from moorline import network
+from moorline import Exchange, network
 from moorline.errors import NotFoundError
 from moorline.llm import find_window
 from moorline.llm.client import CONNECT_TIMEOUT
+from moorline.phrases.problems import Problem
 from moorline.server.access import Caller, ProxyCaller, api_caller
 from moorline.server.proxy.headers import for_upstream, report, request_from
 from moorline.server.proxy.relay import Call, Relay, client_leaves
 from moorline.server.state import Shared, State
 from moorline.server.upstream import Endpoint
 from moorline.session import Session
-from moorline.turn.exchange import Exchange
 from moorline.wire import Body, Completion, replayed
 
 # The client's own patience decides: when it leaves, the call is cancelled.
@@ -79,7 +79,7 @@ def trace(session_id: str, question_id: str, request: Request, state: Shared) ->
         replies = replica.graph.children(replica.graph[question_id].id)
     answered = [reply for reply in replies if reply.cut]
     if not (answered and isinstance(session, Session)):
-        raise NotFoundError("no reply to this message has been stored")
+        raise NotFoundError(Problem.NO_STORED_REPLY())
     context = session.prompt(answered[-1].id)
     return {
         "reply": answered[-1].id,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from moorline.errors import StoreError
 from moorline.graph.node import Node
+from moorline.phrases.problems import Problem
 from moorline.phrases.reasons import Reason
 from moorline.sources.knowledge import require_knowledge
 from moorline.store.replica import Replica
@@ -114,9 +115,9 @@ class Arrival:
         if not (problem := store.vault.problem):
             return
         if self._request.only_new:
-            raise StoreError(f"the history cannot be supplied: {problem}")
+            raise StoreError(Problem.KEY_NEEDED_FOR_HISTORY(cause=problem))
         if store.catalog(self._request.owner).withholds_messages():
-            raise StoreError(f"deleted messages cannot be recognised and held back: {problem}")
+            raise StoreError(Problem.KEY_NEEDED_TO_WITHHOLD(cause=problem))
 
     def _embed_meanwhile(self) -> None:
         """Recall will want the question's vector, which another core can make during the match."""

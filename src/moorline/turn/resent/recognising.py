@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 from moorline.errors import ConflictError
 from moorline.graph.graph import Graph
 from moorline.graph.node import Node
+from moorline.phrases.problems import Problem
 from moorline.store.catalog import HOLDERS, Hash, SessionInfo
 from moorline.store.replica import Replica
 from moorline.turn.request import Request
@@ -85,10 +86,7 @@ class Recogniser:
         with replica.read():
             graph = replica.graph
             if request.only_new and replica.info.progress.mixed:
-                raise ConflictError(
-                    "requests with no session name have continued this session, so its history may "
-                    "be someone else's. Name a session from its first request on"
-                )
+                raise ConflictError(Problem.SESSION_MAY_BE_SHARED())
             if answers := answers_given(replica, request, history):
                 return Recognised(replica, answers=answers)
             if request.only_new and not history.past:
