@@ -19,6 +19,7 @@ from moorline.session import Session
 from moorline.turn.exchange import Exchange
 from moorline.turn.queueing import Waiter, awaiting
 from moorline.turn.reply import Reply
+from moorline.turn.request import Request
 from moorline.turn.streaming import ReplyStream
 from moorline.wire import Completion
 
@@ -226,6 +227,10 @@ class AsyncEngine(_Facade[Engine]):
     async def close(self) -> None:
         await asyncio.to_thread(self.sync.close)
         self._threads.shutdown(wait=False)
+
+    def begin(self, request: Request) -> AsyncExchange:
+        """Like `Engine.begin`. Use it with `async with`."""
+        return AsyncExchange(partial(self.sync.begin, request), self._threads)
 
     async def session(self, name: str, **options: Any) -> AsyncSession:
         found = await self._run(partial(self.sync.session, name, **options))
