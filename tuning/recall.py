@@ -11,8 +11,7 @@ from moorline.recall import FLOOR, Query
 from moorline.recall.cues import QUESTION_CUES
 from moorline.recall.evidence import Evidence, Features
 from moorline.recall.pool import Pool
-from moorline.recall.ranking import features_of
-from moorline.recall.scoring import Scores, score, summary
+from moorline.recall.ranking import Scores, features_of, score, summary
 from moorline.text.weights import Network, Weights, tabulate
 from tuning.recall_cases import Probe, as_labelled, probes
 from tuning.sets import Data, DataError, objection

@@ -16,9 +16,8 @@ from moorline.errors import (
 
 if TYPE_CHECKING:
     from moorline.aio import AsyncEngine, AsyncSession
-    from moorline.assemble.context import Context
+    from moorline.assemble.context import Context, Trace, TraceItem
     from moorline.assemble.policy import Policy, Share
-    from moorline.assemble.trace import Trace, TraceItem
     from moorline.drift import Drift
     from moorline.engine import Engine
     from moorline.graph.memories import Memory
@@ -33,7 +32,15 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `import moorline` and `moorline --help` stay quick.
 _HOMES = (
-    *("wire", "graph.node", "graph.memories", "assemble.policy", "llm", "drift", "assemble.trace"),
+    *(
+        "wire",
+        "graph.node",
+        "graph.memories",
+        "assemble.policy",
+        "llm",
+        "drift",
+        "assemble.context",
+    ),
     *(
         "assemble.context",
         "turn.request",

@@ -30,8 +30,9 @@ from moorline.store.arguments import (
 )
 from moorline.store.catalog import NextTopic
 from moorline.store.placing import add_links, append
-from moorline.turn.exchange import Exchange, judge_drift, preview
+from moorline.turn.exchange import Exchange
 from moorline.turn.options import Options, Said, request_from
+from moorline.turn.preview import judge_drift, preview
 from moorline.turn.queueing import edit_in_turn, waiter
 from moorline.turn.receipts import past_prompt
 from moorline.turn.reply import Reply

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from moorline import InvalidInputError, Policy
-from moorline.assemble.quotes import fenced
+from moorline.assemble.render import fenced
 from moorline.text.tidy import tidy
 from tests.prompts import sent, small_talk, text
 from tests.upstream import call, problems

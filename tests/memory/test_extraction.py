@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moorline.assemble.quotes import fenced
+from moorline.assemble.render import fenced
 from moorline.memory.clauses import clauses_of
 from moorline.memory.dating import dated
 

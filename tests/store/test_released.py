@@ -14,8 +14,8 @@ from moorline.store.tokens import find_token
 from moorline.turn.request import Grant
 from moorline.wire.chat.reading import bare
 from tests.prompts import text
-from tests.resent.client import Client, user
 from tests.store import released
+from tests.turn.resent.client import Client, user
 
 RECORDED = released.recorded()
 
@@ -121,3 +121,10 @@ def test_what_it_left_in_clear_is_sealed(open_engine, db, tmp_path):
     assert b"07700900123" in (tmp_path / "moorline.db").read_bytes()
     open_engine(tmp_path / "moorline.db").wait()
     assert not any(b"07700900123" in file.read_bytes() for file in tmp_path.glob("moorline.db*"))
+
+
+def test_the_reasons_in_its_receipts_get_their_codes(engine):
+    chats = (chat for owner in RECORDED["owners"] for chat in engine.sessions(owner=owner))
+    traces = [chat.prompt(node.id).trace for chat in chats for node in chat.nodes() if node.cut]
+    codes = {item.why.code for trace in traces for item in trace.items}
+    assert {"question", "all_fits"} <= codes and "" not in codes

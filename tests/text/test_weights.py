@@ -6,7 +6,7 @@ import pytest
 from moorline.drift import Turn, features, judge, verdict
 from moorline.errors import MoorlineError
 from moorline.memory import classifier
-from moorline.recall import Entry, Index, Query, Scope, rank, ranking, scoring
+from moorline.recall import Entry, Index, Query, Scope, rank, ranking
 from moorline.text.passages import split
 from moorline.text.terms import terms
 from moorline.text.tokens import o200k
@@ -25,7 +25,7 @@ def ranked():
 
 
 def test_the_shipped_ranker_says_that_it_was_fitted_on_non_commercial_data():
-    shipped = read_weights(scoring.WEIGHTS_FILE)
+    shipped = read_weights(ranking.WEIGHTS_FILE)
     assert shipped.sets["recall/locomo"] == shipped.sets["recall/prefeval"] == NON_COMMERCIAL
     assert NON_COMMERCIAL in shipped.note
 
@@ -70,9 +70,9 @@ def test_ranking_refuses_other_features(change, name, monkeypatch):
 
 
 def test_ranking_refuses_a_gate_that_reads_an_unknown_feature(monkeypatch):
-    gate = scoring.networks()["words gate"]
+    gate = ranking.networks()["words gate"]
     renamed = replace(gate, features=(*gate.features[:-1], "mood"))
-    monkeypatch.setitem(scoring.networks(), "words gate", renamed)
+    monkeypatch.setitem(ranking.networks(), "words gate", renamed)
     with pytest.raises(MoorlineError, match="mood"):
         ranked()
 

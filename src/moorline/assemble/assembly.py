@@ -6,7 +6,7 @@ Nothing here embeds, locks, stores or looks anything up.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moorline.assemble.context import Context
+from moorline.assemble.context import Context, Trace
 from moorline.assemble.draft import Draft
 from moorline.assemble.frame import Frame
 from moorline.assemble.inputs import Budget, Fixed, Gathered, Meter
@@ -14,9 +14,14 @@ from moorline.assemble.linked import dependency_ranks
 from moorline.assemble.packing import Packer
 from moorline.assemble.pieces import Layout, Piece
 from moorline.assemble.policy import Policy
-from moorline.assemble.render import SECTIONS, render, section_of, wording_of
-from moorline.assemble.trace import Trace
-from moorline.assemble.turns import deliverable, measure_turn
+from moorline.assemble.render import (
+    SECTIONS,
+    deliverable,
+    measure_turn,
+    render,
+    section_of,
+    wording_of,
+)
 from moorline.assemble.wording import is_chinese
 from moorline.graph.graph import Graph
 from moorline.graph.node import Cut
@@ -68,19 +73,18 @@ def fixed_part(
     return Fixed(layout, given, _rendered(layout, meter)[1] + sizes["tools"])
 
 
-def assemble(gathered: Gathered, budget: Budget, meter: Meter, *, verbatim: bool) -> Context:
-    """With `verbatim`, messages stay exactly as they came if nothing is added or left out."""
+def assemble(gathered: Gathered, budget: Budget, meter: Meter) -> Context:
     frame, fixed, packer = gathered.frame, gathered.fixed, Packer(gathered, budget)
     base = replace(fixed.layout, reminder=_reminder(budget.policy, fixed.layout, meter.count))
     history_tokens = frame.tokens + fixed.layout.tokens_before_turns(fixed.given)
     refused: Sequence[Piece] = ()
-    if verbatim and not (meter.masked or base.reminder) and packer.sends_path_alone():
+    if gathered.verbatim and not (meter.masked or base.reminder) and packer.sends_path_alone():
         # An agent sends its whole run at each step, and looking at every turn again would add up.
         layout = replace(base, whole_path=list(frame.path), verbatim=True)
         messages = [*base.system, *(node.message for node in layout.whole_path)]
         cut, tokens = Cut(0, (), budget.asked), history_tokens
     else:
-        layout, refused, cut, messages, tokens = _fitted(packer, base, meter, verbatim)
+        layout, refused, cut, messages, tokens = _fitted(packer, base, meter)
     trace = Trace(
         policy=budget.policy.name,
         budget=budget.tokens,
@@ -94,11 +98,11 @@ def assemble(gathered: Gathered, budget: Budget, meter: Meter, *, verbatim: bool
         refused=refused,
         view=gathered.view,
     )
-    return Context(messages, trace, cut, gathered.drift)
+    return Context(messages, trace, cut, gathered.verdict)
 
 
 def _fitted(
-    packer: Packer, base: Layout, meter: Meter, verbatim: bool
+    packer: Packer, base: Layout, meter: Meter
 ) -> tuple[Layout, Sequence[Piece], Cut, list[Message], int]:
     """Packing goes by estimates, so the result is counted, and packed tighter if it is over."""
     frame, fixed, room = packer.gathered.frame, packer.gathered.fixed, packer.budget.room
@@ -112,7 +116,7 @@ def _fitted(
         while True:
             layout = replace(base, listed=_in_order(draft.pieces, frame))
             layout.intact = _is_intact(layout, frame)
-            layout.verbatim = layout.intact and verbatim
+            layout.verbatim = layout.intact and packer.gathered.verbatim
             messages, tokens = _rendered(layout, meter)
             tokens += fixed.given.get("tools", 0)
             over = tokens - fixed.tokens - room + (0 if layout.intact else _SLACK)

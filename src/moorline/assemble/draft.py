@@ -3,22 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
-from moorline.assemble.excerpts import ends
 from moorline.assemble.pieces import Layout, Piece, Span, bare
-from moorline.assemble.quotes import label_of, text_of_piece
-from moorline.assemble.render import section_of, wording_of
-from moorline.assemble.turns import measure_turn
+from moorline.assemble.render import label_of, measure_turn, section_of, text_of_piece, wording_of
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
-from moorline.text.tokens import Tokenizer
+from moorline.text.tokens import Tokenizer, fitting_length
 from moorline.wire import MESSAGE_OVERHEAD
 
 SECTION_TOKENS = 16
 """About what a heading and its fence cost."""
 _FENCES = "```\n.\n```\n\n"
 _DATE_TOKENS = 8
+LEAST_TOKENS = 32
+"""An excerpt smaller than this, with its label and marker, would say nothing."""
+_MARKER_TOKENS = 16
 
 
 class Draft:
@@ -151,3 +151,26 @@ class Draft:
         piece.tokens = node.passages[0].tokens if counted else self.count(text)
         own_fence = 6 if node.kind == "code" else 0
         return self.count(f"{label_of(piece, self.words)}{text}\n") + own_fence
+
+
+def ends(text: str, tokens: int, count: Tokenizer) -> tuple[Span, ...] | None:
+    """The opening of a text and, where there is room, its close. None if nothing fits."""
+    room = tokens - _MARKER_TOKENS
+    for_close = room // 3 if room > 3 * LEAST_TOKENS else 0
+    opening = fitting_length(text, room - for_close, count)
+    if not opening:
+        return None
+    backwards = text[opening:][-16 * for_close :][::-1] if for_close else ""
+    close = fitting_length(backwards, for_close, lambda part: count(part[::-1]))
+    if opening + close >= len(text):
+        return ((0, len(text)),)
+    return ((0, opening), (len(text) - close, len(text))) if close else ((0, opening),)
+
+
+def fair_shares(sizes: Sequence[int], tokens: int) -> list[int]:
+    """Small ones get all they ask for, and the large ones split the rest evenly."""
+    shares = [0] * len(sizes)
+    for served, number in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        shares[number] = min(sizes[number], max(tokens, 0) // (len(sizes) - served))
+        tokens -= shares[number]
+    return shares

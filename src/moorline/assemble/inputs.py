@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from moorline.assemble.cuts import WindowPlan
 from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Layout
 from moorline.assemble.policy import Policy
+from moorline.assemble.window import WindowPlan
 from moorline.graph.memories import Memory
 from moorline.graph.node import Node
 from moorline.graph.visibility import View
@@ -73,12 +73,14 @@ class Gathered:
     """Each with its session, which is empty unless it is a knowledge base."""
     overview: tuple[Node, str] | None
     """The document that the question is about as a whole, and its session."""
+    verbatim: bool
+    """If nothing is added or left out, the messages stay exactly as they came."""
     snippets: Sequence[Node] = ()
     found: Sequence[Found] = ()
     """Best first."""
     found_within: Mapping[str, Sequence[Found]] = field(default_factory=dict)
     """By node, the passages of linked texts that may prove too long to send whole."""
-    drift: "Drift | None" = None
-    """The verdict on the question, if the window depends on it."""
+    verdict: "Drift | Callable[[], Drift]"
+    """On the question's topic. Unless the window needed it, it is left for a reader to ask for."""
     rewrite: str = ""
     notes: Sequence[Phrase] = ()

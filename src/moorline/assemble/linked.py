@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from moorline.assemble.draft import SECTION_TOKENS, Draft
-from moorline.assemble.excerpts import LEAST_TOKENS
+from moorline.assemble.draft import LEAST_TOKENS, SECTION_TOKENS, Draft
 from moorline.assemble.inputs import Found
 from moorline.assemble.pieces import Piece
 from moorline.assemble.standing import quoted_size

@@ -1,21 +1,40 @@
 """Pieces become messages. The order of a prompt is all in `render`."""
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from moorline.assemble.pieces import Layout, Piece, Place
-from moorline.assemble.quotes import section
-from moorline.assemble.turns import message_of
 from moorline.assemble.wording import CHINESE, ENGLISH, Wording
+from moorline.graph.material import outline, place_of
+from moorline.graph.node import Node
+from moorline.text.tidy import tidy
+from moorline.text.tokens import Tokenizer
 from moorline.wire import (
+    RESULT_ROLES,
     SYSTEM_ROLES,
+    Media,
     Message,
+    Opaque,
+    acceptable,
+    calls_of,
+    framing_tokens,
     in_valid_order,
     is_empty,
+    is_plain_text,
     merged,
+    message_tokens,
     role_of,
     said,
     with_lead,
+    with_text,
 )
+
+_RUNS = {mark: re.compile(f"{mark}{{3,}}") for mark in "`~"}
+_LANGUAGE = re.compile(r"[A-Za-z0-9+#-]{1,20}")
+_LABEL_CHARACTERS = 120
+_UNTIDIED = ("code", *RESULT_ROLES)
 
 
 def render(layout: Layout) -> list[Message]:
@@ -89,3 +108,118 @@ def _question_heading(layout: Layout, words: Wording) -> str:
 
 def _as_it_came(piece: Piece, words: Wording) -> Message:
     return message_of(piece, words, True) if piece.node.deleted else piece.node.message
+
+
+def deliverable(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Leaves out empty messages, and tool results that answer no call."""
+    open_calls = 0
+    for node in nodes:
+        if node.role in RESULT_ROLES:
+            open_calls -= 1
+            if open_calls >= 0:
+                yield node
+        elif not is_empty(node.message):
+            open_calls = len(calls_of(node.message))
+            yield node
+
+
+def message_of(piece: Piece, words: Wording, intact: bool) -> Message:
+    """The node's own message object, unless something in it has to change."""
+    message = piece.node.message
+    if piece.node.deleted or piece.spans is not None or is_plain_text(message):
+        message = with_text(message, text_of_piece(piece, words))
+    if is_empty(message):
+        message = with_text(message, words.no_text)
+    message = acceptable(message, same_prefix=intact)
+    return piece.node.message if message == piece.node.message else message
+
+
+def measure_turn(piece: Piece, words: Wording, count: Tokenizer) -> int:
+    """Set the piece's own tokens, and return those together with its framing."""
+    node, message = piece.node, message_of(piece, words, intact=True)
+    size = node.tokens if message is node.message else message_tokens(message, count)
+    piece.tokens = size - framing_tokens(message, count)
+    return size
+
+
+def text_of_piece(piece: Piece, words: Wording) -> str:
+    node, spans = piece.node, piece.spans
+    if node.deleted:
+        return words.deleted
+    if piece.coverage is not None:
+        percent, headings = piece.coverage
+        return "\n".join([words.coverage.format(percent=percent), *outline(node, headings)])
+    if spans == ():
+        return words.stub
+    text = node.content
+    if piece.layer == "fixed":
+        return text
+    if spans is None:
+        if piece.place != "turns" and (calls := [call.payload for call in calls_of(node.message)]):
+            text = f"{text}\n{json.dumps(calls, ensure_ascii=False)}".strip()
+        if piece.place != "turns" and any(isinstance(p, Media | Opaque) for p in node.parts):
+            text = f"{text}\n{words.media}".strip()
+        return text if node.role in _UNTIDIED else tidy(text)
+    parts = [words.omitted] if spans[0][0] and not piece.citation else []
+    for start, end in spans:
+        parts += [
+            text[start:end] if node.role in _UNTIDIED else tidy(text[start:end]),
+            words.omitted,
+        ]
+    # A numbered passage says in its label that it is an excerpt.
+    ends_here = piece.citation or spans[-1][1] == len(text) > spans[0][1] - spans[0][0]
+    return "\n".join(parts[:-1] if ends_here else parts)
+
+
+def source_of(piece: Piece, words: Wording) -> str:
+    """Who said it, or where it is written."""
+    node = piece.node
+    if not node.is_material:
+        return _one_line(node.name or node.role)
+    heading, page = place_of(node, piece.spans[0][0] if piece.spans and piece.citation else -1)
+    label = " > ".join(map(_one_line, filter(None, (node.title or node.kind, heading))))
+    return f"{label}, {words.page.format(page=page)}" if page else label
+
+
+def label_of(piece: Piece, words: Wording) -> str:
+    node = piece.node
+    if node.kind == "memory":
+        return "- "
+    source = source_of(piece, words)
+    if piece.outdated:
+        source += f" ({words.outdated})"
+    if not node.is_material:
+        return f"{source}: "
+    if piece.citation:
+        source = f"[{piece.citation}] {source}"
+    return f"{source} {words.excerpt}\n" if piece.citation and piece.spans else f"{source}\n"
+
+
+def section(heading: str, pieces: Sequence[Piece], words: Wording, dated: bool = False) -> str:
+    """A heading, then the pieces in fences: one for each run of prose, and one for each code."""
+    blocks = [heading]
+    for code, run in groupby(pieces, lambda piece: piece.node.kind == "code" and id(piece)):
+        lines, sitting, language = [], None, ""
+        for piece in run:
+            day = piece.node.at.date().isoformat()
+            heading = f"[{day}, {words.elsewhere}]" if piece.session else f"[{day}]"
+            if dated and sitting != (sitting := (day, piece.session)):
+                lines.append(heading)
+            lines.append(label_of(piece, words) + (piece.text or text_of_piece(piece, words)))
+            language = str(piece.node.metadata.get("language") or "") if code else ""
+        blocks.append(fenced("\n".join(lines), language if _LANGUAGE.fullmatch(language) else ""))
+    return "\n".join(blocks)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fences = (
+        mark * (max(map(len, runs.findall(text)), default=2) + 1) for mark, runs in _RUNS.items()
+    )
+    # Backticks are what models know best; tildes serve when the text has a long run of them.
+    backticks, tildes = fences
+    fence = backticks if len(backticks) <= max(len(tildes), 8) else tildes
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _one_line(label: str) -> str:
+    return " ".join(label[:_LABEL_CHARACTERS].split())

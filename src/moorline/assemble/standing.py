@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from moorline.assemble.draft import SECTION_TOKENS, Draft
-from moorline.assemble.excerpts import LEAST_TOKENS, fair_shares
+from moorline.assemble.draft import LEAST_TOKENS, SECTION_TOKENS, Draft, fair_shares
 from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece, Place
 from moorline.assemble.policy import Demand, Layer

@@ -1,20 +1,38 @@
-"""The window: the turns that are sent as messages of their own."""
+"""The window: the turns that are sent as messages of their own, and where they start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from moorline.assemble.draft import Draft
-from moorline.assemble.excerpts import ends, fair_shares
+from moorline.assemble.draft import Draft, ends, fair_shares
 from moorline.assemble.frame import Frame
 from moorline.assemble.pieces import Piece
-from moorline.assemble.turns import deliverable
-from moorline.graph.graph import Seqs, Voice
+from moorline.assemble.policy import Demand, Policy
+from moorline.assemble.render import deliverable
+from moorline.graph.graph import Path, Seqs, Voice
+from moorline.graph.node import Node
+from moorline.graph.topics import topics_of
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
 from moorline.wire import calls_of
 
+if TYPE_CHECKING:
+    from moorline.drift import Drift
+
 _STUB_TOKENS = 40
 """A stubbed result with its ids. Results no larger than this are never stubbed."""
 _EXCHANGE_SHARE_IN_LOOP = 0.4
+CONFIDENT = 0.75
+"""A shift with a lower score may be a false alarm, so the last exchanges stay if there is room."""
+_FOLLOW_UP_ROUNDS = 3
+_LEAST_SHARE_AFTER_SHIFT = 0.15
+_SHARE_IN_DOUBT = 0.3
+_TOKENS_AFTER_SHIFT = 800
+"""Of a topic that is resumed, Recall brings whatever else bears on the question."""
+_CUT_LOOKBACK = 64
 
 
 class Window:
@@ -118,3 +136,152 @@ def _rounded_up(tokens: int, batch: int) -> int:
     # A power of two, so that small changes in the room do not move the grid.
     step = 1 << max(batch.bit_length() - 1, 0)
     return -(-tokens // step) * step
+
+
+@dataclass(frozen=True, slots=True)
+class WindowPlan:
+    window: Window
+    start: int
+    demand: Demand
+    why: Phrase
+    keeps_from: int
+    """The turns from this start stay, whatever Recall asks for."""
+    uncut: bool = False
+    """It reaches as far back as the policy and the user's choice of topic allow."""
+    covers_path: bool = False
+    shifted: bool = False
+    opens_topic: bool = False
+    """Any turns before the question are then kept for this prompt only."""
+    cut_holder: Node | None = None
+    """The reply whose cut still holds."""
+    cached: bool = False
+    """Earlier prompts were sent, so shortening the window would spoil a provider's cache."""
+
+    @property
+    def depths(self) -> Seqs:
+        return self.window.depths[self.start :]
+
+    @property
+    def kept(self) -> Seqs:
+        return self.window.depths[self.keeps_from :]
+
+    def cut_depth(self, frame: Frame, sent: Sequence[Node]) -> int:
+        """Where the next prompt's window starts. One that was shortened for a turn grows back."""
+        if self.opens_topic or not len(self.depths):
+            return max(frame.asked_at, 0)
+        if self.cached or not sent:
+            return int(self.depths[0])
+        return min(map(frame.path.graph.depth, sent))
+
+
+def uncut_window(frame: Frame, policy: Policy) -> WindowPlan:
+    """The whole path, back to where the user last chose a topic."""
+    history = frame.history
+    depths = np.arange(len(history))
+    if chosen := frame.chosen_topic:
+        depths = topics_of(history).depths(chosen.topic)
+    elif opening := history.last_among(history.graph.chosen_shifts):
+        assert opening.shift
+        since = history.graph.depth(opening)
+        earlier = topics_of(history.until(since)).depths(opening.shift.topic)
+        depths = np.concatenate((earlier, depths[since:]))
+    window = Window(frame, depths)
+    start = window.rounds_back(policy.window_rounds)
+    cost = window.cost(start)
+    covers_path = not start and len(depths) == len(history)
+    why = Reason.ALL_FITS() if covers_path else Reason.CURRENT_TOPIC()
+    return WindowPlan(window, start, Demand(cost, cost), why, start, True, covers_path)
+
+
+def cut_window(
+    frame: Frame,
+    policy: Policy,
+    everything: Window,
+    drift: "Drift | None",
+    budget: int,
+    asked: int,
+) -> WindowPlan:
+    """The current topic, from a start that changes seldom.
+
+    `everything` is the window that `uncut_window` planned, and `asked` is `Budget.asked`.
+    """
+    share = policy.share("window")
+    most = share.most(budget) if share else 0
+    if drift and drift.shifted:
+        return _after_shift(frame, policy, everything, drift, budget, most)
+
+    holder = _last_reply_with_cut(frame.path)
+    window = Window(frame, _current_topic(frame, policy, everything, holder))
+    most = max(most, window.loop_cost if share else 0)
+    floor = window.rounds_back(_FOLLOW_UP_ROUNDS)
+    if window.cost(floor, stubbed=True) > budget // 2:
+        floor = window.rounds_back(1)
+    start = window.fitting(min(most, budget), batched=True)
+    if holder and holder.cut and holder.cut.budget == asked:
+        stored = window.at_depth(holder.cut.start)
+        start = stored if window.cost(stored, stubbed=True) <= most else max(start, stored)
+    limit = window.rounds_back(policy.window_rounds)
+    start, floor = max(min(start, floor), limit), max(floor, limit)
+    same = holder and holder.cut and window.depths[start : start + 1].tolist() == [holder.cut.start]
+    floor = floor if policy.evict != "never" else start
+    # "Make it shorter" needs the whole of a long answer more than it needs Recall's weak hits.
+    last_exchange = window.cost(max(start, window.rounds_back(1)))
+    past_share = last_exchange if last_exchange <= budget else window.loop_cost
+    demand = Demand(window.cost(floor), window.cost(start), past_share)
+    floor = floor if demand.need <= budget // 2 else len(window.depths)
+    why = Reason.CURRENT_TOPIC()
+    return WindowPlan(
+        window, start, demand, why, floor, cut_holder=holder if same else None, cached=bool(holder)
+    )
+
+
+def _current_topic(frame: Frame, policy: Policy, everything: Window, holder: Node | None) -> Seqs:
+    history = frame.history
+    if policy.evict == "never" or frame.chosen_topic:
+        return everything.depths[everything.depths < frame.asked_at]
+    topics = topics_of(history)
+    depths, shift = topics.depths(topics.current), topics.latest_shift and topics.latest_shift.shift
+    acted_on = holder and holder.cut and len(depths) and holder.cut.start >= depths[0]
+    if not shift or shift.chosen or policy.evict == "on_shift":
+        return depths
+    if acted_on and shift.score >= CONFIDENT:
+        return depths
+    # The shift is only a guess, and a follow-up must find the exchanges that it follows.
+    return _with_last_exchanges(frame, everything, depths, _FOLLOW_UP_ROUNDS)
+
+
+def _after_shift(
+    frame: Frame, policy: Policy, everything: Window, drift: "Drift", budget: int, most: int
+) -> WindowPlan:
+    depths = topics_of(frame.history).depths(drift.topic)
+    why = Reason.RESUMED_TOPIC() if drift.topic else Reason.DOUBTFUL_SHIFT()
+    if drift.score < CONFIDENT and policy.evict != "on_shift":
+        depths = _with_last_exchanges(
+            frame, everything, depths, 1 if drift.topic else _FOLLOW_UP_ROUNDS
+        )
+    window = Window(frame, depths)
+    most = min(most, _TOKENS_AFTER_SHIFT, budget if drift.topic else int(budget * _SHARE_IN_DOUBT))
+    last_exchange = window.rounds_back(1)
+    start = min(window.fitting(most + window.loop_cost), last_exchange)
+    start = max(start, window.rounds_back(policy.window_rounds))
+    earlier = window.cost(last_exchange) - window.loop_cost
+    need = window.loop_cost + min(earlier, int(budget * _LEAST_SHARE_AFTER_SHIFT))
+    want = max(need, min(window.cost(start), most + window.loop_cost))
+    return WindowPlan(
+        window,
+        start,
+        Demand(need, want, window.loop_cost),
+        why,
+        len(window.depths),
+        shifted=True,
+        opens_topic=not drift.topic,
+    )
+
+
+def _with_last_exchanges(frame: Frame, everything: Window, depths: Seqs, rounds: int) -> Seqs:
+    recent = everything.depths[everything.rounds_back(rounds) :]
+    return np.union1d(depths, recent[recent < frame.asked_at])
+
+
+def _last_reply_with_cut(path: Path) -> Node | None:
+    return next((node for node in islice(path.backwards(), _CUT_LOOKBACK) if node.cut), None)

@@ -7,9 +7,8 @@ threaded BLAS call can wait tens of milliseconds for a core that the embedder is
 from moorline.recall.candidates import Candidates
 from moorline.recall.entries import Entry, Query
 from moorline.recall.index import Index
-from moorline.recall.ranking import Hit, rank
+from moorline.recall.ranking import FLOOR, Hit, rank
 from moorline.recall.scope import Scope
-from moorline.recall.scoring import FLOOR
 from moorline.recall.vectors import encode
 
 __all__ = ["FLOOR", "Candidates", "Entry", "Hit", "Index", "Query", "Scope", "encode", "rank"]

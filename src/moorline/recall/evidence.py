@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from moorline.embed.embedder import Vectors, unit
 from moorline.recall.entries import Floats, Ints, Query
-from moorline.recall.matching import Coverage, Match, ongoing_terms, wanted_terms
+from moorline.recall.matching import Coverage, Match, days_asked, ongoing_terms, wanted_terms
 from moorline.recall.pool import Pool
-from moorline.recall.timing import days_asked
 
 REACH = 6
 """How many neighbours on each side a window holds. Row `REACH` is the passage itself."""

@@ -1,7 +1,9 @@
-"""How the words of a query match every visible passage."""
+"""How the words of a query, and the days that it names, match every candidate."""
 
 from collections.abc import Mapping
+from datetime import date, timedelta
 from math import log
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from moorline.recall.entries import Floats, Query
 from moorline.recall.index import rarity, saturation
 from moorline.recall.pool import Pool
+from moorline.text.dates import periods
 from moorline.text.terms import terms, words
 
 _MOST_TERMS = 64  # One bit of a mask each.
@@ -17,6 +20,11 @@ _READ_CHARACTERS = 2000
 _HINT_WEIGHT = 0.4
 _BITS = np.uint64(1) << np.arange(_MOST_TERMS, dtype=np.uint64)
 _BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float32)
+Days: TypeAlias = tuple[int, int]
+"""A first and a last day since the epoch."""
+
+_EPOCH = date(1970, 1, 1)
+_MOST_PERIODS = 4
 
 
 class Match:
@@ -98,3 +106,37 @@ def _specificity(text: str) -> dict[str, float]:
         else:
             weights[term] = 1.0 if term in whole else 0.5  # Two characters across a word's edge.
     return weights
+
+
+def days_named(text: str, today: date) -> list[Days]:
+    return [((first - _EPOCH).days, (last - _EPOCH).days) for first, last in periods(text, today)]
+
+
+def days_asked(query: Query, pool: Pool) -> tuple[list[Days], Floats]:
+    """The query's periods, and how well each position's time fits one, less where many do."""
+    timely = np.zeros(pool.size, np.float32)
+    if not query.now:
+        return [], timely
+    text, today = gist(query.text), query.now.date()
+    days = days_named(text, today)[:_MOST_PERIODS]
+    # Nothing was said tomorrow, though a turn may tell of it.
+    past = [period for period in days if period[0] <= (today - _EPOCH).days]
+    if not past:
+        return days, timely
+    latest = float(np.fmax.reduce(pool.time))
+    if all(first > latest > 0 for first, _ in past):
+        # "In June", asked after a long absence, means a June that the history has seen.
+        then = days_named(text, _EPOCH + timedelta(latest))[:_MOST_PERIODS]
+        earlier = [each for each in then if any(_years_before(each, period) for period in past)]
+        days, past = days + earlier, past + earlier
+    for first, last in past:
+        # Things are told after they happen more often than before.
+        off = np.maximum((first - pool.time) / 2, (pool.time - last - 1) / 6)
+        timely = np.fmax(timely, (1 - off.clip(0, 2) / 2) ** 2)
+    return days, timely * (1 - float(timely.mean()))
+
+
+def _years_before(earlier: Days, later: Days) -> bool:
+    """Whether they are the same part of the calendar, in different years."""
+    first, second = (_EPOCH + timedelta(period[0]) for period in (earlier, later))
+    return first < second and (first.month, first.day) == (second.month, second.day)

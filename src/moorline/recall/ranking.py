@@ -1,23 +1,86 @@
-"""Rank the visible passages by how likely a message is to need them, for what they cost."""
+"""Ranks candidates by how likely a message is to need them, for what they cost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cache, reduce
 from itertools import repeat
+from math import log
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
 from moorline.recall.candidates import Candidates
-from moorline.recall.entries import Query
+from moorline.recall.entries import Floats, Query
 from moorline.recall.evidence import Evidence, Features
+from moorline.recall.features import meaning_features, word_features
 from moorline.recall.matching import gist
-from moorline.recall.meaning_features import meaning_features
 from moorline.recall.pool import Pool
-from moorline.recall.scoring import networks, score
-from moorline.recall.word_features import word_features
 from moorline.text.terms import terms, words
+from moorline.text.weights import Network, read_weights
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+FLOOR = 0.001
+"""The default relevance floor on `Hit.score`."""
+
+_LINE_TOKENS = 3
+
+# On unfamiliar chats the networks order passages well, but give the runners-up too low a score.
+# So when no passage stands out, this many tokens of runners-up are kept above the floor.
+_DOUBT_TOKENS = 2500
+# Short chats get a stricter cut-off, or most of the chat would be recalled. It is less strict
+# for documents, and for turns that share a word with the question.
+_LONG_HISTORY_TOKENS, _HIGHEST_FLOOR = 6000, 0.02
+
+
+class Scores(NamedTuple):
+    relevance: Floats
+    value: Floats
+    """The packing order: probability for each token spent."""
+
+
+@cache
+def networks() -> Mapping[str, Network]:
+    """By name: "words" for passages without vectors, "meaning" for those with, and their gates."""
+    return read_weights(WEIGHTS_FILE).networks
+
+
+def score(
+    networks: Mapping[str, Network], features: Features, embedded: NDArray[np.bool_], tokens: Floats
+) -> Scores:
+    # The words network reads a part of what the meaning network does, so one check serves both.
+    networks["meaning" if embedded.any() else "words"].expect(features)
+    chances: Floats = np.zeros(len(tokens), np.float32)
+    for name, rows in (("words", ~embedded), ("meaning", embedded)):
+        if rows.any():
+            chances[rows] = networks[name].probabilities(features, len(tokens))[rows]
+    gate = networks["meaning gate" if embedded[chances.argmax()] else "words gate"]
+    gate.expect(overall := summary(features, chances, gate.features))
+    needs_any = gate.probabilities(overall, 1)
+
+    costs = tokens + _LINE_TOKENS
+    value = chances / costs
+    order = (-value).argsort()
+    doubt = np.empty_like(chances)
+    fullness = min(costs.sum() / _LONG_HISTORY_TOKENS, 1)
+    spare = _DOUBT_TOKENS * np.sqrt(1 - chances.max()) * fullness**3
+    doubt[order] = FLOOR * spare / costs[order].cumsum()
+    relevance = needs_any * np.maximum(chances, np.minimum(doubt, 10 * FLOOR))
+    plausible = np.logical_or(features["material"], features["words"])
+    scale = np.where(plausible, fullness**0.5, fullness**2)
+    lowered = relevance * np.maximum(scale, FLOOR / _HIGHEST_FLOOR)
+    return Scores(np.where(lowered < FLOOR, lowered, relevance), value)
+
+
+def summary(features: Features, chances: Floats, names: Iterable[str]) -> Features:
+    """What a gate reads: the likeliest passage's features, and how likely the passages are."""
+    best = chances.argmax()
+    known = features | {"best chance": log(chances[best]), "all chances": log(chances.sum())}
+    read = ((name, known[name]) for name in names if name in known)
+    return {name: x[best] if isinstance(x, np.ndarray) else x for name, x in read}
 
 
 @dataclass(slots=True)

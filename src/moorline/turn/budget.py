@@ -1,12 +1,12 @@
 """How many tokens a prompt may take, and which policy divides them."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from moorline.assemble.frame import Frame
 from moorline.assemble.inputs import Budget, Fixed
 from moorline.assemble.policy import Policy, Share
 from moorline.errors import WindowError
+from moorline.phrases.phrase import Phrase
 from moorline.phrases.problems import Detail, Problem
 from moorline.phrases.reasons import Reason
 from moorline.turn.locate import Location
@@ -16,71 +16,83 @@ from moorline.turn.runtime import Runtime
 
 DEFAULT_BUDGET = 8000
 _WINDOW_SHARE = 0.8
+_DOCUMENT_MARGIN = 1.25
 _ASSUMED_WINDOW = 128_000
 """Bounds the stored history that is supplied to an agent whose model's window is unknown."""
 
 
-def budget_for(
-    runtime: Runtime,
-    request: Request,
-    location: Location,
-    frame: Frame,
-    fixed: Fixed,
-    scale: float,
-    document: int,
-) -> Budget:
-    """`scale` is the model's tokens for each of ours. `document` is the size of one asked about."""
-    policy = request.policy or runtime.policy
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    """What a budget depends on, in our own count."""
+
+    fixed: Fixed
+    path: int
+    """The whole stored path and the question."""
+    document: int
+    """One that the question is about as a whole, or 0."""
+    scale: float
+    """The model's tokens for each of ours."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Limit:
+    """A model's window, and how much of it is kept for the reply."""
+
+    window: int
+    reserve: int
+
+    def room_beside(self, tokens: float) -> int:
+        return max(int(_WINDOW_SHARE * (self.window - self.reserve - tokens)), 0)
+
+
+def budget_for(runtime: Runtime, request: Request, location: Location, sizes: Sizes) -> Budget:
+    policy, limit = request.policy or runtime.policy, None
     chosen = runtime.settings.budget if request.budget is None else request.budget
     asked = DEFAULT_BUDGET if chosen is None else chosen
-    window = request.window.tokens if request.window else None
-    reserve = min(request.reply_limit or runtime.settings.reserve, (window or 0) // 2)
-
-    def room_beside(tokens: float) -> float:
-        return max(int(_WINDOW_SHARE * (window - reserve - tokens)), 0) if window else math.inf
+    if window := request.window and request.window.tokens:
+        limit = _Limit(window, min(request.reply_limit or runtime.settings.reserve, window // 2))
 
     # In the model's tokens: the system prompt and tools, the stored path, and all that would go.
-    at_least_ours = max(scale, 1)
-    given = fixed.layout.tokens_before_turns(fixed.given) * at_least_ours
-    stored = frame.tokens * at_least_ours
-    everything = stored if request.wants_history else location.carried_tokens * at_least_ours
+    scale, fixed = max(sizes.scale, 1), sizes.fixed
+    given, stored = fixed.layout.tokens_before_turns(fixed.given) * scale, sizes.path * scale
+    everything = stored if request.wants_history else location.carried_tokens * scale
     trimmed = not request.wants_history and _has_earlier_turns(location)
-    spare = None
     if request.tools and chosen is None and not request.policy:
         # An agent keeps its whole history until the model's window is nearly full.
-        policy, room = policy.for_agent(), _agents_room(request, reserve) - given
+        policy, room = policy.for_agent(), _agents_room(request, limit) - given
         if everything > room:
             chosen = asked = max(int(room), 0)
         else:
             beside = (share for share in policy.layers if share.layer != "window")
             policy = replace(policy, layers=(Share("window", 1, 1), *beside))
-            spare = min(room - everything, DEFAULT_BUDGET)
-    elif not trimmed and everything < stored and everything <= min(asked, room_beside(given)):
+            asked, limit = math.ceil(stored + min(room - everything, DEFAULT_BUDGET)), None
+    elif everything < stored and not trimmed:
         # Stored calls hold reasoning that the client left out, and it is its copy that must fit.
-        spare = min(asked, room_beside(given)) - everything
-    if spare is not None:  # The whole path is already known to fit the window.
-        asked, window = math.ceil(stored + spare), None
+        room = min(asked, limit.room_beside(given)) if limit else asked
+        if everything <= room:
+            asked, limit = math.ceil(stored + (room - everything)), None
     if trimmed:
         policy = _keeping_trim(policy, location, asked)
 
-    tokens, notes = asked, [Reason.MODEL_COUNTS_MORE(scale=scale)] if scale > 1 else []
-    if window:
-        _check_window(fixed, window, scale)
-        most = int(room_beside(fixed.tokens * scale))
-        if chosen is None and asked < document * scale * 1.25 <= most:
-            tokens = min(most, asked + int(document * scale))
-            notes.append(Reason.BUDGET_RAISED())
-        elif most < asked:
-            tokens = most
-            notes.append(Reason.BUDGET_LOWERED(window=window))
-    return Budget(policy, asked, tokens, int(tokens / at_least_ours), notes)
+    tokens, notes = _within(limit, asked, sizes, may_rise=chosen is None) if limit else (asked, [])
+    notes = [Reason.MODEL_COUNTS_MORE(scale=scale), *notes] if scale > 1 else notes
+    return Budget(policy, asked, tokens, int(tokens / scale), notes)
 
 
-def _agents_room(request: Request, reserve: int) -> float:
-    if not request.window:
+def _within(limit: _Limit, asked: int, sizes: Sizes, may_rise: bool) -> tuple[int, list[Phrase]]:
+    _check_window(sizes.fixed, limit.window, sizes.scale)
+    most = limit.room_beside(sizes.fixed.tokens * sizes.scale)
+    document = sizes.document * sizes.scale
+    if may_rise and asked < document * _DOCUMENT_MARGIN <= most:
+        return min(most, asked + int(document)), [Reason.BUDGET_RAISED()]
+    return (most, [Reason.BUDGET_LOWERED(window=limit.window)]) if most < asked else (asked, [])
+
+
+def _agents_room(request: Request, limit: _Limit | None) -> float:
+    if not limit:
         return _WINDOW_SHARE * _ASSUMED_WINDOW if request.wants_history else math.inf
-    window = request.window.tokens
-    return min(_WINDOW_SHARE * window, window - reserve if request.reply_limit else window)
+    reserve = limit.reserve if request.reply_limit else 0
+    return min(_WINDOW_SHARE * limit.window, limit.window - reserve)
 
 
 def _has_earlier_turns(location: Location) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from moorline.assemble.context import Context
 from moorline.assemble.pieces import Layout
-from moorline.assemble.turns import deliverable
+from moorline.assemble.render import deliverable
 from moorline.assemble.wording import ENGLISH
 from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
@@ -15,7 +15,6 @@ from moorline.store.replica import Replica
 from moorline.turn.locate import Location
 from moorline.turn.request import Request
 from moorline.turn.resent.arrival import Arrival
-from moorline.turn.resent.history import History
 from moorline.turn.resent.withholding import without_altered
 from moorline.turn.runtime import Runtime
 from moorline.wire import Body, Message, drop_old_marks, request_tokens, role_of, said
@@ -33,13 +32,11 @@ class Outgoing:
     notes: Sequence[Phrase] = ()
 
 
-def encode(
-    runtime: Runtime, request: Request, location: Location, prompt: Context, history: History | None
-) -> Outgoing:
-    """`history` is what a client sent. If assembly only tidied that, its own shape is safer."""
+def encode(runtime: Runtime, request: Request, location: Location, prompt: Context) -> Outgoing:
+    """If assembly did no more than tidy what a client sent, the client's own shape is safer."""
     trace, messages = prompt.trace, prompt.messages
     before, after = trace.history_tokens, trace.tokens
-    if history:
+    if history := location.history:
         if not request.wants_history:
             before = trace.layout.tokens_before_turns(trace.given) + location.carried_tokens
         if _is_as_sent(request, trace.layout, location.carried):

@@ -1,4 +1,4 @@
-"""The pipeline. Every door runs these steps, once each and in this order.
+"""The pipeline. Every door decodes a `Request`, and these steps then run once each, in order:
 
 locate -> gather -> rank -> pack -> encode -> (the model) -> record
 """
@@ -6,32 +6,28 @@ locate -> gather -> rank -> pack -> encode -> (the model) -> record
 import logging
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Self
 
 from moorline.assemble.assembly import assemble
 from moorline.assemble.context import Context
-from moorline.drift import Drift
 from moorline.errors import MoorlineError, NotFoundError, StoreError
 from moorline.graph.node import Node
 from moorline.phrases.problems import Problem
 from moorline.sources.knowledge import UnknownKnowledgeError
 from moorline.store.catalog import SessionInfo
 from moorline.turn.encode import Outgoing, encode, encode_unassembled
-from moorline.turn.gather import Gatherer, consult, gathering
-from moorline.turn.locate import Location, locate, unstored
+from moorline.turn.gather import consult, gathering
+from moorline.turn.locate import Location, locate
 from moorline.turn.queueing import TurnLease
 from moorline.turn.record import Recorder
 from moorline.turn.reply import Reply
 from moorline.turn.request import Request
 from moorline.turn.resent.arrival import Arrival
-from moorline.turn.retries import request_mark
 from moorline.turn.runtime import Runtime
-from moorline.wire import Completion, Message, plain
+from moorline.wire import Completion
 
 log = logging.getLogger("moorline")
-
-_PREVIEWS_KEPT = 8
 
 
 class Exchange:
@@ -42,53 +38,50 @@ class Exchange:
     """
 
     def __init__(self, runtime: Runtime, request: Request) -> None:
-        self._request, self._lease = request, TurnLease()
-        self._arrival = arrival = None if request.session else Arrival(runtime, request)
+        self._runtime, self._request, self._lease = runtime, request, TurnLease()
+        self._arrival = None if request.session else Arrival(runtime, request)
         self._location: Location | None = None
-        self._recorder: Recorder | None = None
         self._prompt: Context | None = None
+        self._recorder: Recorder | None = None
         self.failure = ""
-        """Why assembly failed, if it did. The client's own messages then go instead."""
+        """Why assembly failed, if it did. A client's own messages then go instead."""
         try:
-            self.outgoing = self._prepare(runtime, request, arrival)
+            self.outgoing = self._assembled_or_own()
             """The body for the model, with its size and any notes on it."""
-            if self._location and self._location.question:
-                mark = request_mark(request, arrival.history) if arrival else ""
-                self._recorder = Recorder(
-                    runtime, request, self._location, self._prompt, self.outgoing, mark
-                )
+            if (location := self._location) and location.question:
+                self._recorder = Recorder(runtime, request, location, self._prompt, self.outgoing)
                 self._recorder.note_prompt()
         except BaseException:
             self.finish(hung_up=True)
             raise
 
-    def _prepare(self, runtime: Runtime, request: Request, arrival: Arrival | None) -> Outgoing:
-        if arrival and arrival.is_side_call:
-            return encode_unassembled(runtime, request, arrival)
+    def _assembled(self) -> Outgoing:
+        runtime, request, arrival, lease = self._runtime, self._request, self._arrival, self._lease
+        location = arrival.locate(lease) if arrival else locate(runtime, request, lease)
+        self._location = location
+        if location.repeats:
+            return Outgoing(request.body, request.messages, {})
+        with runtime.worker.giving_way():
+            snippets = consult(runtime, request, location)
+            with gathering(runtime, request, location) as gatherer:
+                prompt = assemble(gatherer.gather(snippets), gatherer.budget, gatherer.meter)
+            sent = encode(runtime, request, location, prompt)
+        self._prompt = replace(prompt, messages=sent.messages, placeholders=sent.placeholders)
+        return sent
+
+    def _assembled_or_own(self) -> Outgoing:
+        """A client that has its own history can go on without Moorline's prompt."""
+        if not self._arrival:
+            return self._assembled()
         try:
-            lease, history = self._lease, arrival.history if arrival else None
-            location = arrival.locate(lease) if arrival else locate(runtime, request, lease)
-            self._location = location
-            if location.repeats:
-                return Outgoing(request.body, request.messages, {})
-            if history:
-                stored: list[Message] | None = None if request.wants_history else []
-                request = replace(request, system=history.system or stored)
-            with runtime.worker.giving_way():
-                snippets = consult(runtime, request, location)
-                with gathering(runtime, request, location) as gatherer:
-                    prompt = _assembled(gatherer, request, snippets)
-                outgoing = encode(runtime, request, location, prompt, history)
+            if not self._arrival.is_side_call:
+                return self._assembled()
         except Exception as error:
-            if not (arrival and request.keeps_history) or isinstance(error, UnknownKnowledgeError):
+            if not self._request.keeps_history or isinstance(error, UnknownKnowledgeError):
                 raise
             log.warning("A request went upstream unassembled: %s", type(error).__name__)
             self.failure = _cause_of(error)
-            return encode_unassembled(runtime, request, arrival)
-        self._prompt = replace(prompt, placeholders=outgoing.placeholders)
-        if not arrival:
-            self._prompt = replace(self._prompt, messages=outgoing.messages)
-        return outgoing
+        return encode_unassembled(self._runtime, self._request, self._arrival)
 
     def finish(self, *completions: Completion, hung_up: bool = False) -> Reply | None:
         """Store the model's answer, one completion for each choice, and close.
@@ -158,45 +151,6 @@ class Exchange:
     def repeats(self) -> Sequence[Node]:
         """The stored replies to an earlier attempt. Give these again, and do not ask the model."""
         return self._location.repeats if self._location else ()
-
-
-@dataclass(slots=True)
-class _Previews:
-    state: object = None
-    by_request: dict[str, Context] = field(default_factory=dict)
-
-
-def preview(runtime: Runtime, request: Request) -> Context:
-    """The prompt that an application's request would get. Nothing is stored."""
-    with runtime.worker.giving_way():
-        location = unstored(runtime, request)
-        snippets = consult(runtime, request, location)
-        with gathering(runtime, request, location) as gatherer:
-            previews, state = location.replica.derived(_Previews), gatherer.state()
-            if previews.state != state or len(previews.by_request) >= _PREVIEWS_KEPT:
-                previews.state, previews.by_request = state, {}
-            asked = repr((request, location.question and location.question.at.date()))
-            known = None if snippets else previews.by_request.get(asked)
-            prompt = known or _assembled(gatherer, request, snippets)
-            # One that was made without the embedder would be stale as soon as that is there.
-            if not (snippets or gatherer.question.lacked_embedder):
-                previews.by_request[asked] = prompt
-        outgoing = encode(runtime, request, location, prompt, None)
-    messages = list(map(plain, outgoing.messages))
-    return replace(prompt, messages=messages, placeholders=outgoing.placeholders)
-
-
-def judge_drift(runtime: Runtime, request: Request) -> Drift:
-    """The verdict that an application's question would get. Nothing is stored."""
-    location = unstored(runtime, request)
-    with runtime.worker.giving_way(), gathering(runtime, request, location) as gatherer:
-        return gatherer.question.drift()
-
-
-def _assembled(gatherer: Gatherer, request: Request, snippets: Sequence[Node]) -> Context:
-    gathered = gatherer.gather(snippets)
-    prompt = assemble(gathered, gatherer.budget, gatherer.meter, verbatim=not request.wants_history)
-    return prompt if prompt.verdict else replace(prompt, verdict=gatherer.question.drift)
 
 
 def _cause_of(error: Exception) -> str:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from moorline.assemble import cuts
 from moorline.assemble.assembly import fixed_part
 from moorline.assemble.frame import Frame
 from moorline.assemble.inputs import Budget, Fixed, Found, Gathered
@@ -15,6 +14,7 @@ from moorline.assemble.linked import linked_nodes
 from moorline.assemble.overview import document_asked_about
 from moorline.assemble.packing import Packer
 from moorline.assemble.standing import without_left_task
+from moorline.assemble.window import cut_window, uncut_window
 from moorline.graph.confines import confined
 from moorline.graph.node import Node
 from moorline.graph.visibility import View, view_from
@@ -25,7 +25,7 @@ from moorline.sources.session import SessionSource
 from moorline.sources.source import Source, search
 from moorline.store import calibration
 from moorline.store.arguments import material_node
-from moorline.turn.budget import budget_for
+from moorline.turn.budget import Sizes, budget_for
 from moorline.turn.locate import Location, standpoint
 from moorline.turn.question import Question
 from moorline.turn.request import Request, snippet_list
@@ -50,9 +50,8 @@ def consult(runtime: Runtime, request: Request, location: Location) -> list[Node
         if model and leans:
             question.rewrite_with(model)
         if retriever and question.node:
-            snippets += snippet_list(
-                retriever(f"{question.query.text} {question.query.hint}".strip())
-            )
+            query = question.query
+            snippets += snippet_list(retriever(f"{query.text} {query.hint}".strip()))
     nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in snippets)
     return [runtime.services.analyse(replace(node, metadata={})) for node in nodes]
 
@@ -111,10 +110,11 @@ class Gatherer:
             found = self._search(history=True)
             by_topic = budget.policy.evict != "never" and not self._frame.chosen_topic
             drift = self.question.drift() if by_topic and not fits else None
-            window = cuts.cut(
+            window = cut_window(
                 self._frame, budget.policy, uncut.window, drift, budget.room, budget.asked
             )
-            gathered = replace(gathered, found=found, drift=drift, window=window)
+            gathered = replace(gathered, found=found, window=window)
+            gathered = replace(gathered, verdict=drift) if drift else gathered
         within = self._search_long_links()
         return replace(
             gathered, found_within=within, rewrite=self.question.rewrite, notes=self._notes
@@ -133,15 +133,8 @@ class Gatherer:
     @cached_property
     def budget(self) -> Budget:
         document = self._overview[0].tokens if self._overview else 0
-        return budget_for(
-            self._runtime,
-            self._request,
-            self._location,
-            self._frame,
-            self._fixed,
-            self._scale,
-            document,
-        )
+        sizes = Sizes(self._fixed, self._frame.tokens, document, self._scale)
+        return budget_for(self._runtime, self._request, self._location, sizes)
 
     @cached_property
     def _scale(self) -> float:
@@ -152,7 +145,7 @@ class Gatherer:
 
     @cached_property
     def _fixed(self) -> Fixed:
-        return fixed_part(self._frame, self._request.system, self._request.tools, self.meter)
+        return fixed_part(self._frame, self._location.system, self._request.tools, self.meter)
 
     @cached_property
     def _overview(self) -> tuple[Node, str] | None:
@@ -168,9 +161,11 @@ class Gatherer:
             frame=self._frame,
             view=self._view,
             fixed=self._fixed,
-            window=cuts.whole(self._frame, self.budget.policy),
+            window=uncut_window(self._frame, self.budget.policy),
             pins=pins + [pin for base in self._bases for pin in base.documents(pinned=True)],
             overview=self._overview,
+            verbatim=not self._request.wants_history,
+            verdict=self.question.drift,
         )
 
     def _own(self, history: bool) -> SessionSource:
@@ -196,14 +191,11 @@ class Gatherer:
             return {}
         surveyed = self._overview and self._overview[0]
         long = [n for n in linked_nodes(self._view) if len(n.passages) > 1 and n is not surveyed]
-        return {
-            node.id: search(
-                self.question.query,
-                [SessionSource(self._replica, np.array([node.seq]))],
-                _HITS_WITHIN,
-            )
-            for node in long[:_LINKS_SEARCHED]
-        }
+        found = {}
+        for node in long[:_LINKS_SEARCHED]:
+            alone = SessionSource(self._replica, np.array([node.seq]))
+            found[node.id] = search(self.question.query, [alone], _HITS_WITHIN)
+        return found
 
     def _knowledge_bases(self) -> list[KnowledgeSource]:
         store, info, bases = self._runtime.store, self._replica.info, []

@@ -21,6 +21,7 @@ from moorline.turn.request import Request
 from moorline.turn.resent.history import History
 from moorline.turn.retries import stored_already
 from moorline.turn.runtime import Runtime
+from moorline.wire import Message
 
 _NEW_TOPIC = "new"
 
@@ -30,12 +31,15 @@ class Location:
     replica: Replica
     question: Node | None
     """What a reply answers: a question or a tool's result. In a preview it is not stored."""
+    system: Sequence[Message] | None
+    """Takes the place of the stored system prompt."""
     confines: Confines = field(default_factory=Confines)
     notes: Sequence[Phrase] = ()
     head: str | None = None
     """The session's newest message, once the request was stored."""
 
     # For a client.
+    history: History | None = None
     carried: Sequence[Node] = ()
     """The node for each turn that it sent."""
     carried_tokens: int = 0
@@ -71,10 +75,10 @@ def unstored(runtime: Runtime, request: Request) -> Location:
         replica.expect(question)
         question = runtime.services.analyse(question)
     if not request.grant.project:
-        return Location(replica, question)
+        return Location(replica, question, request.system)
     with replica.read():
         pooled = request.grant.would_pool(replica.info)
-    return Location(replica, question, Confines(no_project=pooled))
+    return Location(replica, question, request.system, Confines(no_project=pooled))
 
 
 def standpoint(request: Request, location: Location) -> tuple[Path, Node | None, list[Node]]:

@@ -10,11 +10,9 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from moorline.assemble.context import Context
+from moorline.assemble.context import Context, Trace
 from moorline.assemble.pieces import Layout, Piece
-from moorline.assemble.render import render, wording_of
-from moorline.assemble.trace import Trace
-from moorline.assemble.turns import measure_turn
+from moorline.assemble.render import measure_turn, render, wording_of
 from moorline.errors import NotFoundError
 from moorline.graph.graph import Graph
 from moorline.graph.node import Node

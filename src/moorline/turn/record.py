@@ -20,7 +20,7 @@ from moorline.turn.encode import Outgoing
 from moorline.turn.locate import Location
 from moorline.turn.receipts import receipt_of
 from moorline.turn.request import Request
-from moorline.turn.retries import REQUEST
+from moorline.turn.retries import REQUEST, request_mark
 from moorline.turn.runtime import Runtime
 from moorline.wire import (
     SYSTEM_ROLES,
@@ -46,8 +46,12 @@ class Recorder:
     prompt: Context | None
     """None if the client's own messages went instead."""
     outgoing: Outgoing
-    mark: str
-    """Lets a retry find these replies, if the request has an idempotency key."""
+
+    @property
+    def _mark(self) -> str:
+        """Lets a retry find these replies, if the request has an idempotency key."""
+        history = self.location.history
+        return request_mark(self.request, history) if history else ""
 
     def note_prompt(self) -> None:
         """Wake the archived sessions that it recalled, and keep it if captures are on."""
@@ -89,7 +93,7 @@ class Recorder:
         node = message_node(message)
         all_text = "\n".join([node.content, *(call.arguments for call in calls_of(node.message))])
         metadata = {
-            REQUEST: self.mark,
+            REQUEST: self._mark,
             "model": completion.model or self.request.model,
             "usage": completion.usage,
             "finish_reason": completion.finish_reason,
@@ -114,7 +118,7 @@ class Recorder:
         digest = digest_of(reply.message, editor.records.vault)
         for other in others:
             as_whole = reply.metadata.get("partial") or not other.metadata.get("partial")
-            findable = not other.sendable or self.mark in ("", other.metadata.get(REQUEST))
+            findable = not other.sendable or self._mark in ("", other.metadata.get(REQUEST))
             if other.digest == digest and as_whole and findable:
                 return other
         return None

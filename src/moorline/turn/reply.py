@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorline.assemble.context import Context
-from moorline.assemble.trace import TraceItem
+from moorline.assemble.context import Context, TraceItem
 from moorline.graph.node import Node
 from moorline.wire import calls_of
 

@@ -4,7 +4,6 @@ Each protocol has a codec, which alone knows its shape. Today there is one, in `
 """
 
 from moorline.wire.chat.events import EventFilter, event, lines_of, replayed
-from moorline.wire.chat.order import in_valid_order
 from moorline.wire.chat.reading import (
     calls_of,
     checked,
@@ -32,6 +31,7 @@ from moorline.wire.chat.sizes import (
 from moorline.wire.chat.writing import (
     acceptable,
     blanked,
+    in_valid_order,
     merged,
     said,
     unspoken,

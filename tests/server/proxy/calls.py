@@ -1,7 +1,7 @@
 import json
 import time
 
-from tests.resent.client import user
+from tests.turn.resent.client import user
 
 
 def post(server, messages, headers=None, **fields):

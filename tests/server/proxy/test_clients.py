@@ -8,8 +8,8 @@ import openai
 import pytest
 
 from tests.prompts import small_talk, text
-from tests.resent.client import assistant, user
 from tests.server.proxy.calls import post, stored
+from tests.turn.resent.client import assistant, user
 from tests.upstream import DEFAULT_TEXT, Reply, call
 
 TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": {"type": "object"}}}]

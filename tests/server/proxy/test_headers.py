@@ -2,9 +2,9 @@ import pytest
 
 from moorline.store.tokens import make_token
 from tests.prompts import small_talk, text
-from tests.resent.client import user
 from tests.server.conftest import SERVER_KEY
 from tests.server.proxy.calls import post
+from tests.turn.resent.client import user
 
 REFUNDS = "Refunds for damaged parcels are paid within nineteen days."
 ABOUT_REFUNDS = "When are refunds for damaged parcels paid?"

@@ -11,10 +11,10 @@ import pytest
 from moorline.store import database, probing
 from moorline.store.database import Database
 from tests.prompts import text
-from tests.resent.client import assistant, user
 from tests.server.calls import refused
 from tests.server.proxy.calls import eventually, post, stored
 from tests.store.test_failures import files_limited_to
+from tests.turn.resent.client import assistant, user
 from tests.upstream import Reply, call
 
 NEW = {"X-Moorline-Session": "chat", "X-Moorline-History": "new"}

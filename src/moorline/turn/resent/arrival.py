@@ -53,7 +53,7 @@ class Arrival:
                 recognised = Recogniser(runtime, request, history).recognise()
                 if recognised.replica and recognised.answers:
                     self.attempt.unanswered = False
-                    return Location(recognised.replica, None, repeats=recognised.answers)
+                    return Location(recognised.replica, None, None, repeats=recognised.answers)
                 with suppress(TakenError):
                     return self._store(recognised)
 
@@ -94,9 +94,11 @@ class Arrival:
         return Location(
             replica,
             nodes[-1],
+            history.system or (None if request.wants_history else []),
             confines_of(request, replica, nodes),
             [*notes, *notes_on(request, bool(history.past))],
             head=replica.info.head,
+            history=history,
             carried=nodes,
             carried_tokens=_tokens(history.turns, nodes, runtime.services.analyse.count),
         )

@@ -1,7 +1,7 @@
-"""Makes messages, and changes them. None of these alters the message that it is given."""
+"""Makes, changes and orders messages. None of these alters a message that it is given."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from moorline.wire.chat.reading import (
@@ -11,7 +11,7 @@ from moorline.wire.chat.reading import (
     calls_of,
     is_text,
 )
-from moorline.wire.parts import Call, Json, Message
+from moorline.wire.parts import RESULT_ROLES, Call, Json, Message
 
 _ACCEPTED_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PLAIN_FIELDS = frozenset({"role", "content"})
@@ -81,7 +81,7 @@ def blanked(message: Message, text: str) -> Message:
 
 
 def acceptable(message: Message, *, same_prefix: bool) -> Message:
-    """In a form that strict servers take: the same object, if it has that form.
+    """In a form that strict servers take.
 
     `same_prefix` says that all before it is what the model saw when it wrote the message.
     """
@@ -94,7 +94,7 @@ def acceptable(message: Message, *, same_prefix: bool) -> Message:
         new = _with_name_in_text(new)
     if role == "assistant" and not (same_prefix and calls_of(new)):
         new = without_stale_reasoning(new)
-    return message if new == message else new
+    return new
 
 
 def without_reasoning(message: Message) -> Message:
@@ -144,3 +144,46 @@ def _without_arguments(call: Call) -> Json:
         for kind, empty in emptied.items()
         if isinstance(payload.get(kind), dict)
     }
+
+
+def in_valid_order(
+    messages: Iterable[Message], *, opening: str, no_reply: str, no_result: str
+) -> list[Message]:
+    """A user speaks first, roles alternate, and each call is followed by one result.
+
+    The keywords are the texts that stand in for a message that the order needs and nobody said.
+    """
+    ordered: list[Message] = []
+    unanswered: list[Call] = []
+    for message in messages:
+        role = message["role"]
+        if role in RESULT_ROLES:
+            if unanswered:
+                ordered.append(_as_result(message, unanswered))
+            continue
+        ordered += (_answering(call) | {"content": no_result} for call in unanswered)
+        unanswered = calls_of(message)
+        previous = ordered[-1]["role"] if ordered else None
+        if previous == role:
+            ordered[-1] = merged(ordered[-1], message)
+            continue
+        if previous is None and role != "user":
+            ordered.append(said("user", opening))
+        elif previous in RESULT_ROLES and role == "user":
+            ordered.append(said("assistant", no_reply))
+        ordered.append(message)
+    ordered += (_answering(call) | {"content": no_result} for call in unanswered)
+    return ordered or [said("user", opening)]
+
+
+def _as_result(result: Message, unanswered: list[Call]) -> Message:
+    """Pair a result with a call by id, or else by position."""
+    ids, claimed = [call.id for call in unanswered], result.get("tool_call_id")
+    call = unanswered.pop(ids.index(claimed) if claimed in ids else 0)
+    return result if call.id == claimed else result | _answering(call)
+
+
+def _answering(call: Call) -> Message:
+    if "id" in call.payload:
+        return {"role": "tool", "tool_call_id": call.id}
+    return {"role": "function", "name": call.name}

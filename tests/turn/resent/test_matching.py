@@ -6,7 +6,7 @@ import pytest
 from moorline.turn.resent.history import History
 from moorline.wire import Completion
 from tests.prompts import small_talk, text
-from tests.resent.client import assistant, user
+from tests.turn.resent.client import assistant, user
 
 named_or_not = pytest.mark.parametrize("name", ["", "chat"])
 

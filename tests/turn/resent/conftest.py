@@ -1,6 +1,6 @@
 import pytest
 
-from tests.resent.client import Client
+from tests.turn.resent.client import Client
 
 
 @pytest.fixture
