@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from moorline import Engine
 from moorline.formats import Upload, import_files
 from moorline.store import leases
-from moorline.store.backups import damage
+from moorline.store.probing import damage
 from tests.prompts import small_talk
 
 _CITIES = ("Oslo", "Lima", "Perth", "Quito", "Hanoi", "Turin", "Accra")

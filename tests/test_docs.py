@@ -11,7 +11,6 @@ import typer
 
 from moorline import Engine, cli
 from moorline.settings import Settings
-from moorline.store.tokens import make_token
 from tests.documents.samples import pdf
 from tests.formats.samples import chatgpt, said, zipped
 
@@ -83,7 +82,7 @@ def desk(upstream, db, tmp_path, monkeypatch):
             "79f0b041": chat.add("note", "Trains run hourly.").id,
             "3f9a": chat.memory.add("The budget is 2,000 euros").id,
             "b71c": chat.memory.add("The user has a dog").id,
-            "1c5e0020ab34": make_token(engine.runtime.store, "acme")[1].id,
+            "1c5e0020ab34": engine.tokens.make("acme")[1].id,
         }
 
 

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
 from moorline.graph.node import Edge, Node, State
+from moorline.graph.titles import opening_of
 from moorline.phrases.problems import Detail, Problem
-from moorline.sources.finding import Match, search
+from moorline.sources.finding import SearchResult, TopicName, search, topic_names
 from moorline.store.arguments import node_fields, relation_of, with_headings
 from moorline.store.catalog import SessionInfo
 from moorline.store.filing import Existing, File, check_existing, store_file
@@ -21,6 +22,8 @@ from moorline.wire import checked, plain, unspoken, with_role, with_text
 
 if TYPE_CHECKING:
     from moorline.documents.choosing import Excluded
+
+_TITLE_NODES = 8
 
 
 @dataclass(slots=True)
@@ -40,7 +43,20 @@ class Added:
     """Left out on purpose, such as keys and dependencies."""
 
 
+@dataclass(frozen=True, slots=True)
+class SessionChanges:
+    """A session at one moment. `info.version` is the next `since`."""
+
+    info: SessionInfo
+    nodes: list[Node]
+    """Only those that were added, edited, marked or deleted."""
+    edges: list[Edge]
+    topics: list[TopicName]
+
+
 class BaseSession:
+    """A session or a knowledge base. A method raises `NotFoundError` for an unknown node's id."""
+
     def __init__(self, runtime: Runtime, info: SessionInfo) -> None:
         self._runtime = runtime
         self._opened = info
@@ -56,29 +72,58 @@ class BaseSession:
 
     @property
     def info(self) -> SessionInfo:
+        """Its names, settings and version as stored now. Raises `NotFoundError` once deleted."""
         return self._runtime.store.catalog(self._opened.owner).get(self.id)
 
-    def nodes(self, *, memories: bool = False, deleted: bool = False) -> list[Node]:
-        """The nodes of every branch, in order of arrival."""
+    def describe(self) -> SessionInfo:
+        """Return `info` as a list would show it: titled, and archived if it has long been quiet."""
+        return described(self._runtime, self.info)
+
+    def nodes(
+        self, ids: Iterable[str] | None = None, *, memories: bool = False, deleted: bool = False
+    ) -> list[Node]:
+        """Return the nodes of every branch in order of arrival, or those of `ids` that exist.
+
+        `memories` and `deleted` let in memory nodes and the empty ones that deletions leave.
+        """
         with self.replica.read() as replica:
+            graph = replica.graph
             return [
                 node
-                for node in replica.graph.nodes
+                for node in (graph.nodes if ids is None else (graph[i] for i in ids if i in graph))
                 if (memories or node.kind != "memory") and (deleted or not node.deleted)
             ]
 
     def node(self, node_id: str) -> Node:
+        """Return a node, which is empty if it was deleted. Raises `NotFoundError` if unknown."""
         with self.replica.read() as replica:
             return replica.graph[node_id]
 
-    def edges(self) -> list[Edge]:
-        """Every edge but `reply_to`, which is each message's `parent`."""
+    def children(self, node_id: str) -> list[Node]:
+        """Return the messages that directly follow one, oldest first, and deleted ones too."""
         with self.replica.read() as replica:
-            return list(replica.graph.edges())
+            return replica.graph.children(replica.graph[node_id].id)
 
-    def search(self, text: str, limit: int = 20) -> list[Match]:
-        if not isinstance(text, str) or limit < 0:
-            raise InvalidInputError("a search takes some text, and a limit that is not negative")
+    def edges(self, node_id: str | None = None) -> list[Edge]:
+        """Return all edges, or those from and to a node. A message's `parent` is not an edge."""
+        with self.replica.read() as replica:
+            graph = replica.graph
+            if node_id is None:
+                return list(graph.edges())
+            return graph.edges_from(graph[node_id].id) + graph.edges_to(node_id)
+
+    def changes(self, since: int = 0) -> SessionChanges:
+        """Return the nodes that changed after the version `since`, with all edges and topics."""
+        with self.replica.read() as replica:
+            info, nodes = replica.info, replica.changed_since(since)
+            edges, topics = list(replica.graph.edges()), topic_names(replica)
+        return SessionChanges(described(self._runtime, info), nodes, edges, topics)
+
+    def search(self, text: str, limit: int = 20) -> list[SearchResult]:
+        """Return nodes of any branch that hold `text`, newest first, then those with all its words.
+
+        Raises `InvalidInputError` if `text` is no text, or `limit` is negative.
+        """
         with self.replica.read() as replica:
             return search(replica, text, limit)
 
@@ -93,7 +138,11 @@ class BaseSession:
         state: State | None = None,
         version: int | None = None,
     ) -> Node:
-        """Change a node in place. With `version`, only if nobody has changed it since."""
+        """Change a node in place, and return it. What is left as None stays as it is.
+
+        Raises `ConflictError` if `version` is given and the node has changed since, `NotFoundError`
+        if it is deleted, and `InvalidInputError` for a memory's text or a value that is unfit.
+        """
         text = node_fields({"title": title, "tags": tags, "metadata": metadata})
         marks = node_fields({"state": state})
         with self.replica.edit() as editor:
@@ -112,19 +161,22 @@ class BaseSession:
             return editor.mark(node_id, **marks) if marks else node
 
     def pin(self, node_id: str) -> Node:
-        """Keep a node in every prompt from which it is visible."""
+        """Keep a node in every prompt from which it is visible, and return it."""
         return self.edit(node_id, state="pinned")
 
     def mute(self, node_id: str) -> Node:
-        """Keep a node, and the memories drawn from it, out of every prompt."""
+        """Keep a node, and the memories drawn from it, out of every prompt, and return it."""
         return self.edit(node_id, state="muted")
 
     def reset(self, node_id: str) -> Node:
-        """Undo `pin` or `mute`."""
+        """Undo `pin` or `mute`, and return the node."""
         return self.edit(node_id, state="normal")
 
     def arrange(self, marks: Mapping[str, Mapping[str, Any]]) -> None:
-        """Set the `position` (None to clear it) or `state` of many nodes in one write."""
+        """Set the `position` (None to clear it) or `state` of many nodes, by id, in one write.
+
+        Raises `InvalidInputError` for any other field, and then changes nothing.
+        """
         with self.replica.edit() as editor:
             for node_id, given in marks.items():
                 if given.keys() - {"position", "state"}:
@@ -133,11 +185,15 @@ class BaseSession:
                 editor.mark(node_id, **cleared | node_fields(given))
 
     def link(self, source: str, target: str, relation: str = "references") -> None:
-        """Reads as a sentence: `source` depends on, references or is related to `target`."""
+        """Wire two nodes: `source` "depends_on", "references" or is "related" to `target`.
+
+        Raises `InvalidInputError` for another relation, or nodes that cannot be linked.
+        """
         with self.replica.edit() as editor:
             add_links(editor, editor.graph[source], [(target, relation_of(relation))])
 
     def unlink(self, source: str, target: str, relation: str = "references") -> None:
+        """Undo `link`. Raises `NotFoundError` if there is no such link."""
         with self.replica.edit() as editor:
             edges = editor.graph.edges_from(editor.graph[source].id, relation_of(relation))
             if not (edge := next((edge for edge in edges if edge.target == target), None)):
@@ -150,7 +206,10 @@ class BaseSession:
             editor.delete(node_ids)
 
     def restore(self, node: Node, edges: Sequence[Edge] = ()) -> Node:
-        """Undo a deletion, from the copy of the node and its links that the caller kept."""
+        """Undo a deletion from the caller's own copy of the node and its edges, and return it.
+
+        Edges to deleted nodes are skipped. Raises `ConflictError` for a memory or a living node.
+        """
         text = node_fields({name: getattr(node, name) for name in ("title", "source", "tags")})
         marks = node_fields({"state": node.state, "position": node.position})
         with self.replica.edit() as editor:
@@ -171,9 +230,10 @@ class BaseSession:
             return editor.mark(node.id, **marks)
 
     def revert(self, node_id: str, *, version: int | None = None) -> Node:
-        """Give a document the text that it had before it was last replaced or edited.
+        """Give a document the text from before it was last replaced or edited, and return it.
 
-        That can be reverted in turn. With `version`, only if nobody has changed it since.
+        That can be reverted in turn. `version` is as for `edit`. Raises `InvalidInputError` for a
+        message, `NotFoundError` if there is no earlier text, and `StoreError` without the key.
         """
         with self.replica.edit() as editor:
             node = _editable(editor.graph[node_id], version)
@@ -189,16 +249,17 @@ class BaseSession:
             raise NotFoundError(Problem.NO_EARLIER_TEXT(title=node.title or Detail.THIS_NODE()))
 
     def add_document(self, name: str, data: bytes | str, *, source: str | None = None) -> Node:
-        """Add a file's content, in place of any from the same `source`, by default its name.
+        """Store a file's content, in place of any from the same `source`, by default its name.
 
-        Like `add`, it takes whatever it is given, a secret too.
+        The ending of `name` tells its format. Like `add`, it takes whatever it is given, a secret
+        too. Returns the node. Raises `InvalidInputError` if the content cannot be read.
         """
         return self.put_document(name, data, source=source)[0]
 
     def put_document(
         self, name: str, data: bytes | str, *, source: str | None = None
     ) -> tuple[Node, bool]:
-        """Like `add_document`, and also says whether anything changed."""
+        """Like `add_document`, but return the node and whether anything changed."""
         data = data.encode(errors="replace") if isinstance(data, str) else data
         if not isinstance(data, bytes | bytearray):
             raise InvalidInputError("a document's content must be bytes or text; see `add_files`")
@@ -212,10 +273,11 @@ class BaseSession:
         existing: Existing = "replace",
         allow_secrets: bool = False,
     ) -> Added:
-        """Add files, and the material in folders. A bad file does not stop the rest.
+        """Add files and folders, and return what became of each. A bad file stops no other.
 
         A file that has changed since it was added replaces its document, unless `existing` is
         "refuse" or "keep". `allow_secrets` lets in key and account files that are named here.
+        `progress` is called after each file.
         """
         from moorline.documents import Selection
         from moorline.documents.choosing import Excluded, ExcludedError
@@ -243,6 +305,14 @@ class BaseSession:
             if progress:
                 progress(path)
         return added
+
+
+def described(runtime: Runtime, info: SessionInfo) -> SessionInfo:
+    """`info` with the title and the `archived` that follow from the session, where none is set."""
+    if not (title := info.title):
+        with runtime.store.reading(info.id) as records:
+            title = opening_of(filter(None, map(records.node, range(_TITLE_NODES))))
+    return replace(info, title=title, archived=info.kind == "chat" and runtime.is_archived(info))
 
 
 def _editable(node: Node, version: int | None) -> Node:

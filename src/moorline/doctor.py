@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from moorline.embed.minilm import LocalEmbedder
 from moorline.engine import Engine
@@ -12,28 +12,24 @@ from moorline.errors import ModelError, MoorlineError, NotFoundError, StoreError
 from moorline.llm import Model
 from moorline.settings import Settings
 from moorline.store import erasures, keys
-from moorline.store.backups import damage, existing
 from moorline.store.copying import contents
 from moorline.store.database import Database
 from moorline.store.migrations import VERSIONS, version_of
-from moorline.store.probing import try_writing
+from moorline.store.probing import damage, existing, try_writing
 
 _LOW_DISK_BYTES = 100 * 2**20
 _UPSTREAM_SECONDS = 10
 _SCRUB_PATIENCE = 30
 
-Chosen: TypeAlias = Callable[[Engine], Model | None] | None
-"""Gives a model that outranks the one in the settings."""
-
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class Diagnosis:
     part: Literal["store", "key", "embedder", "upstream"]
     state: Literal["ok", "note", "fault"]
     finding: str
 
 
-def examine(db: str | None, chosen: Chosen, **options: str | None) -> Iterator[Check]:
+def examine(db: str | None, **options: str | None) -> Iterator[Diagnosis]:
     """No store is made, and no model is downloaded."""
     settings = Settings.load(db=db, **options)
     stored = list(_examine_store(settings, named=db is not None))
@@ -43,7 +39,7 @@ def examine(db: str | None, chosen: Chosen, **options: str | None) -> Iterator[C
     brief = {"db": place, "timeout": _UPSTREAM_SECONDS, "background": False}
     with Engine(**dict(settings.model_copy(update=brief))) as engine:
         yield _embedder(engine)
-        yield _upstream(engine, chosen)
+        yield _upstream(engine, named=bool(options.get("upstream")))
 
 
 def scrub(db: str | None) -> None:
@@ -54,77 +50,86 @@ def scrub(db: str | None) -> None:
         erasures.scrub(database, patience=_SCRUB_PATIENCE, now=True)
 
 
-def _examine_store(settings: Settings, named: bool) -> Iterator[Check]:
+def _examine_store(settings: Settings, named: bool) -> Iterator[Diagnosis]:
     try:
         with existing(settings.db) as database:
             yield from _store(database)
             yield _key(database, settings)
     except NotFoundError as error:
         advice = "Check its name, or make it with `moorline serve` or `moorline chat`"
-        yield Check("store", "fault" if named else "note", f"{error}. {advice}.")
+        yield Diagnosis("store", "fault" if named else "note", f"{error}. {advice}.")
     except StoreError as error:
-        yield Check("store", "fault", f"{error}.")
+        yield Diagnosis("store", "fault", f"{error}.")
 
 
-def _store(database: Database) -> Iterator[Check]:
+def _store(database: Database) -> Iterator[Diagnosis]:
     if fault := damage(database):
         raise StoreError(f"{fault}. `moorline restore --replace` puts a backup there")
     if (version := version_of(database)) != VERSIONS[-1]:
-        yield Check("store", "note", f"It has format {version}, and is upgraded when next opened.")
+        yield Diagnosis(
+            "store", "note", f"It has format {version}, and is upgraded when next opened."
+        )
         return
     try_writing(database)
     with database.read() as connection:
         held = contents(connection)
-    yield Check("store", "ok", f"{database} holds {held}, in format {version}.")
+    yield Diagnosis("store", "ok", f"{database} holds {held}, in format {version}.")
     if database.file and (free := shutil.disk_usage(database.file).free) < _LOW_DISK_BYTES:
-        yield Check("store", "fault", f"Its disk has {free // 2**20} MB left. Free some space.")
+        yield Diagnosis("store", "fault", f"Its disk has {free // 2**20} MB left. Free some space.")
     if pending := erasures.pending(database):
         advice = "Let long readers finish, then run `moorline doctor --scrub`"
-        yield Check("store", "note", f"Deletions not yet out of its files: {pending}. {advice}.")
+        yield Diagnosis(
+            "store", "note", f"Deletions not yet out of its files: {pending}. {advice}."
+        )
 
 
-def _key(database: Database, settings: Settings) -> Check:
+def _key(database: Database, settings: Settings) -> Diagnosis:
     if not keys.stored_fingerprint(database):
-        return Check("key", "note", "There is none yet. It is made when the store is next opened.")
+        return Diagnosis(
+            "key", "note", "There is none yet. It is made when the store is next opened."
+        )
     if problem := keys.own_key(database, settings.secret)[1]:
         advice = "Every backup holds it, as moorline.db.key"
-        return Check("key", "fault", f"Sensitive values show as placeholders: {problem}. {advice}.")
+        return Diagnosis(
+            "key", "fault", f"Sensitive values show as placeholders: {problem}. {advice}."
+        )
     if settings.key:
-        return Check("key", "ok", "MOORLINE_KEY is the store's own.")
+        return Diagnosis("key", "ok", "MOORLINE_KEY is the store's own.")
     file = keys.key_file(database)
     if os.name == "posix" and file.stat().st_mode & 0o077:
-        return Check("key", "note", f"Other users can read {file}. Run `chmod 600` on it.")
-    return Check("key", "ok", f"{file} is the store's own.")
+        return Diagnosis("key", "note", f"Other users can read {file}. Run `chmod 600` on it.")
+    return Diagnosis("key", "ok", f"{file} is the store's own.")
 
 
-def _embedder(engine: Engine) -> Check:
+def _embedder(engine: Engine) -> Diagnosis:
     if not (embedder := engine.runtime.services.embedder):
-        return Check("embedder", "note", "It is off, so recall uses words alone.")
+        return Diagnosis("embedder", "note", "It is off, so recall uses words alone.")
     if engine.settings.embedder == "local" and not LocalEmbedder().installed:
         advice = "It is fetched on first use; behind a firewall, set HF_ENDPOINT to a mirror"
-        return Check("embedder", "note", f"The model is not on this machine yet. {advice}.")
+        return Diagnosis("embedder", "note", f"The model is not on this machine yet. {advice}.")
     try:
         [vector] = embedder.embed(["Is the embedder working?"])
     except ModelError as error:
-        return Check("embedder", "fault", f"{error} MOORLINE_EMBEDDER chooses another.")
-    return Check("embedder", "ok", f"{embedder.name} gives {len(vector)} dimensions.")
+        return Diagnosis("embedder", "fault", f"{error} MOORLINE_EMBEDDER chooses another.")
+    return Diagnosis("embedder", "ok", f"{embedder.name} gives {len(vector)} dimensions.")
 
 
-def _upstream(engine: Engine, chosen: Chosen) -> Check:
+def _upstream(engine: Engine, named: bool) -> Diagnosis:
     try:
-        if not (model := (chosen(engine) if chosen else None) or _configured(engine.settings)):
+        saved = None if named else engine.upstream.adopt_saved()
+        if not (model := saved or _configured(engine.settings)):
             advice = "For answers, set OPENAI_API_KEY, or OPENAI_BASE_URL for another endpoint"
-            return Check("upstream", "note", f"None is configured. {advice}.")
+            return Diagnosis("upstream", "note", f"None is configured. {advice}.")
         model.retries = 0
         offered = model.models()
         model.close()
     except MoorlineError as error:
-        return Check("upstream", "fault", str(error))
+        return Diagnosis("upstream", "fault", str(error))
     if model.name and model.name not in offered:
         # Not a fault: many endpoints answer to names that they do not list.
         advice = f"Set MOORLINE_MODEL to one of: {', '.join(offered[:8])}"
-        return Check("upstream", "note", f"It answers, but lists no {model.name!r}. {advice}.")
-    return Check(
+        return Diagnosis("upstream", "note", f"It answers, but lists no {model.name!r}. {advice}.")
+    return Diagnosis(
         "upstream", "ok", f"It answers, and offers {model.name or ', '.join(offered[:8])}."
     )
 

@@ -13,7 +13,6 @@ from moorline.base_session import BaseSession
 from moorline.drift import Drift
 from moorline.errors import InvalidInputError, ModelError, NotFoundError
 from moorline.graph.node import MATERIALS, ROOT, Node, State
-from moorline.graph.titles import opening_of
 from moorline.graph.topics import topic_of
 from moorline.llm import Model, stopped_by
 from moorline.phrases.problems import Problem
@@ -40,8 +39,6 @@ from moorline.wire import Body
 
 if TYPE_CHECKING:
     from moorline.memory.book import MemoryBook
-
-_TITLE_NODES = 8
 
 
 class Session(BaseSession):
@@ -237,10 +234,7 @@ class Session(BaseSession):
     @property
     def title(self) -> str:
         """The one it was given, or else how the user began."""
-        if title := self.info.title:
-            return title
-        with self._runtime.store.reading(self.id) as records:
-            return opening_of(filter(None, map(records.node, range(_TITLE_NODES))))
+        return self.describe().title
 
     def update(
         self,
@@ -286,6 +280,10 @@ class Session(BaseSession):
                 raise InvalidInputError("only a reply can be rated")
             values = {name: float(value) for name, value in outcomes.items()}
             reviews.save_outcomes(editor.records, reply.seq, values)
+
+    def catch_up(self, seconds: float) -> bool:
+        """Do this session's background work now, for about so long. Returns whether it ended."""
+        return self._runtime.worker.catch_up(self.id, seconds)
 
     def _append(self, nodes: list[Node], parent: str | None, links: Any) -> list[Node]:
         edit = self.replica.edit() if parent else edit_in_turn(self.replica)

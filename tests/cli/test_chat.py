@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from moorline.server.loops import Loops
-from moorline.server.upstream import Upstream as Choice
 from tests.upstream import Reply, Upstream
 
 
@@ -24,7 +22,7 @@ def test_a_chat_is_stored_and_resumed(run, model, engine):
 
 
 def choose_on_the_canvas(engine, endpoint):
-    Choice(engine, Loops()).save(endpoint.url, "mock", endpoint.key)
+    engine.upstream.save(endpoint.url, "mock", endpoint.key)
 
 
 @pytest.mark.parametrize("flag", ["", "model", "upstream"])

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from moorline.evaluate.material import material, messages_of
-from moorline.store.tokens import find_token
 
 ALLERGY = "I'm allergic to peanuts."
 MESSAGES = messages_of([(ALLERGY, "Noted."), *material("en").chatter(10, 0)])
@@ -188,12 +187,12 @@ def test_outcomes_are_compared_by_policy(run, fails, answering):
 
 def test_a_token_is_shown_once_and_can_be_revoked(run, fails, engine):
     secret = run("token", "make", "acme", "--budget", 900, "--knowledge", "wiki").out.strip()
-    token = find_token(engine.runtime.store, secret)
+    token = engine.tokens.find(secret)
     assert (token.owner, token.budget, token.knowledge) == ("acme", 900, ("wiki",))
     listed = run("token", "list").out
     assert token.id in listed and secret not in listed
     run("token", "revoke", token.id)
-    assert find_token(engine.runtime.store, secret) is None
+    assert engine.tokens.find(secret) is None
     assert "no token" in fails("token", "revoke", token.id)
 
 

@@ -4,7 +4,10 @@ import threading
 import pytest
 
 from moorline import AsyncEngine, Completion, Engine, Session, aio
+from moorline.answers import Answers
 from moorline.memory.book import MemoryBook
+from moorline.store.tokens import Tokens
+from moorline.upstream import Upstream
 from tests.upstream import Reply
 
 
@@ -24,10 +27,20 @@ def converse(db, upstream):
 
 @pytest.mark.parametrize(
     ("sync", "awaited"),
-    [(Engine, AsyncEngine), (Session, aio.AsyncSession), (MemoryBook, aio.AsyncMemoryBook)],
+    [
+        (Engine, AsyncEngine),
+        (Session, aio.AsyncSession),
+        (MemoryBook, aio.AsyncMemoryBook),
+        (Tokens, aio.AsyncTokens),
+        (Upstream, aio.AsyncUpstream),
+        (Answers, aio.AsyncAnswers),
+    ],
 )
 def test_it_has_the_same_names(sync, awaited):
-    assert {name for name in dir(sync) if name[0] != "_"} - set(dir(awaited)) <= {"replica"}
+    assert {name for name in dir(sync) if name[0] != "_"} - set(dir(awaited)) <= {
+        "replica",
+        "PREFIX",
+    }
 
 
 def test_tasks_queue_and_a_stream_is_stored(converse):

@@ -69,8 +69,8 @@ def test_odd_texts_hide_nothing_beside_them_before_or_after_a_restart(open_engin
 
     for opened in engine, open_engine(**options):
         opened.wait()
-        for shelf in opened.knowledge("kb"), opened.session("chat"):
-            assert [match.node.content for match in shelf.search("sold diesel")] == [FACT]
+        for session in opened.knowledge("kb"), opened.session("chat"):
+            assert [match.node.content for match in session.search("sold diesel")] == [FACT]
         readers = opened.session("reader", knowledge="kb"), opened.session("other", project="p")
         for reader in *readers, opened.session("chat"):
             assert FACT in text(reader.context(QUESTION))

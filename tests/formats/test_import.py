@@ -226,7 +226,7 @@ def test_an_export_gives_its_conversations_and_nothing_else(engine, tmp_path):
     assert len(engine.sessions()) == 2
 
 
-def test_documents_go_to_their_shelf_and_bad_files_stop_nothing(engine, tmp_path):
+def test_documents_go_to_their_session_and_bad_files_stop_nothing(engine, tmp_path):
     wiki = engine.knowledge("wiki")
     files = {"a/refunds.md": "[x] # Refunds", "package.json": {"name": "x"}, "a/.hidden": "x"}
     given = [

@@ -14,8 +14,8 @@ def base(engine):
     return engine.knowledge("kb")
 
 
-def texts(shelf):
-    return {node.title: node.content for node in shelf.nodes()}
+def texts(session):
+    return {node.title: node.content for node in session.nodes()}
 
 
 def test_a_replacement_is_said_and_can_be_undone_after_a_restart(open_engine, engine, base):

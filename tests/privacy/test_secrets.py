@@ -10,7 +10,6 @@ from moorline import Policy
 from moorline.formats import FORMATS, Upload, export, import_files
 from moorline.graph.node import new_id
 from moorline.server.running import Server
-from moorline.store.tokens import make_token
 from moorline.text.redaction import find_sensitive
 from tests.crashes import hashed
 from tests.prompts import small_talk, text
@@ -39,7 +38,7 @@ def test_every_field_is_sealed_and_comes_back(open_engine, upstream, found):
     names = {"owner": owner, "user": phone(), "project": phone(), "title": phone()}
     chat = engine.session(name := phone(), knowledge=base, **names)
     chat.update(capture=True)
-    make_token(engine.runtime.store, owner, name=phone(), project=phone())
+    engine.tokens.make(owner, name=phone(), project=phone())
     chat.add("system", f"Escalate to {phone()}.")
     first = chat.add(
         "user",

@@ -111,7 +111,7 @@ def test_whose_key_goes_upstream(start):
         headers = {"host": "localhost"} | (bearer(key) if key else {}) | headers
         raw = [(name.lower().replace("_", "-").encode(), v.encode()) for name, v in headers.items()]
         caller = proxy_caller(Request({"type": "http", "headers": raw, "client": (peer, 1)}), state)
-        return caller.owner, caller.credential, caller.endpoint(state.upstream.current()).key
+        return caller.owner, caller.credential, caller.endpoint(state.engine.upstream.current()).key
 
     bob = token_for(server, "bob")["token"]
     assert calling(bob, peer="192.0.2.1") == ("bob", "", "the-servers-own-key")

@@ -86,7 +86,7 @@ def socks(upstream, monkeypatch):
 def use_every_client(start, upstream, url):
     upstream.pages["/v1/models"]["data"][0]["max_model_len"] = 9000
     assert Model("mock", url).window().tokens == 9000
-    *_, check = doctor.examine(None, None, upstream=url, embedder="none")
+    *_, check = doctor.examine(None, upstream=url, embedder="none")
     assert check.state == "ok", check.finding
     http = start(upstream=url).http
     assert Canvas(http).answer("Hi")["content"] == DEFAULT_TEXT

@@ -9,7 +9,7 @@ import httpx2
 import pytest
 
 from moorline import InvalidInputError
-from moorline.server.canvas import welcome
+from moorline.examples import welcome
 from tests.server.calls import Canvas, events, ok
 
 SERVE = """

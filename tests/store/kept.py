@@ -7,10 +7,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from moorline import Engine
-from moorline.store import backups
+from moorline import Engine, backups
 from moorline.store.migrations import VERSIONS
-from moorline.store.tokens import list_tokens, make_token
 from tests.crashes import hashed
 from tests.prompts import small_talk
 from tests.upstream import Upstream, call
@@ -38,7 +36,7 @@ def fill(engine):
     reply = chat.ask("How do I reset the router?", system="Be brief.")
     chat.rate(reply.id, resolved=True)
     chat.edit(note.id, "Ask about fees and the contract.")
-    make_token(engine.runtime.store, OWNER, name="kiosk", budget=500)
+    engine.tokens.make(OWNER, name="kiosk", budget=500)
 
 
 def account_of(engine):
@@ -58,7 +56,7 @@ def account_of(engine):
         "shelves": [shelf(chat), shelf(engine.knowledge("manuals", owner=OWNER))],
         "given": [[piece.node.id, piece.node.content] for piece in given],
         "outcomes": [[o.policy, o.name, o.mean] for o in engine.outcomes(owner=OWNER)],
-        "tokens": [[t.id, t.owner, t.name, t.budget] for t in list_tokens(engine.runtime.store)],
+        "tokens": [[t.id, t.owner, t.name, t.budget] for t in engine.tokens.list()],
     }
     return json.loads(json.dumps(account, default=str))
 

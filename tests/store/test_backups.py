@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from moorline import backups
 from moorline.errors import ConflictError, InvalidInputError, StoreError
-from moorline.store import backups, copying, revocations
+from moorline.store import copying, revocations
 from moorline.store.schema import metadata
-from moorline.store.tokens import find_token, make_token, revoke_token
 from tests.crashes import hashed
 from tests.prompts import text
 from tests.store.kept import account_of, fill
@@ -143,23 +143,22 @@ def test_a_damaged_backup_changes_nothing(chat, db, file):
 
 @pytest.mark.parametrize("lost", ["nothing", "the store", "the list of revocations"])
 def test_a_restore_revives_no_revoked_token(open_engine, engine, db, tmp_path, monkeypatch, lost):
-    store = engine.runtime.store
-    (kept, _), (revoked, token), (erased, _) = (make_token(store, owner) for owner in "aab")
+    (kept, _), (revoked, token), (erased, _) = (engine.tokens.make(owner) for owner in "aab")
     backups.backup(db, tmp_path / "backup.zip")
-    revoke_token(store, token.id), engine.delete_owner("b")
+    engine.tokens.revoke(token.id), engine.delete_owner("b")
     if lost == "the list of revocations":
         monkeypatch.setattr(revocations, "_file", lambda: tmp_path / "on another machine")
     into = str(tmp_path / "new.db") if lost == "the store" else db
     assert "stay revoked: 2" in str(backups.restore(tmp_path / "backup.zip", into, replace=True))
-    store = open_engine(into).runtime.store
-    assert [bool(find_token(store, each)) for each in (kept, revoked, erased)] == [1, 0, 0]
+    tokens = open_engine(into).tokens
+    assert [bool(tokens.find(each)) for each in (kept, revoked, erased)] == [1, 0, 0]
 
 
 def test_restoring_an_older_backup_first_revokes_nothing(engine, db, tmp_path):
-    make_token(store := engine.runtime.store, "a")
+    engine.tokens.make("a")
     backups.backup(db, tmp_path / "monday.zip")
-    later, _ = make_token(store, "a")
+    later, _ = engine.tokens.make("a")
     backups.backup(db, tmp_path / "friday.zip")
     for day in "monday", "friday":
         backups.restore(tmp_path / f"{day}.zip", db, replace=True)
-    assert find_token(store, later)
+    assert engine.tokens.find(later)

@@ -9,8 +9,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from moorline import backups
 from moorline.errors import StoreError
-from moorline.store import backups
 from moorline.store.migrations import VERSION_TABLE, VERSIONS
 from moorline.store.schema import metadata
 from tests.store.kept import FOLDER, account_of

@@ -6,11 +6,9 @@ import zipfile
 import pytest
 from sqlalchemy import delete
 
-from moorline import ConflictError
+from moorline import ConflictError, backups
 from moorline.formats import import_files
-from moorline.store import backups
 from moorline.store.schema import access_tokens
-from moorline.store.tokens import find_token
 from moorline.turn.request import Grant
 from moorline.wire.chat.reading import bare
 from tests.prompts import text
@@ -63,7 +61,7 @@ def test_its_names_are_found_whatever_the_masking_rules_now_say(engine):
     assert engine.session(name, owner=owner, user="07700900123").path()
     assert engine.knowledge(name, owner=owner).nodes()
     engine.delete_owner(owner)
-    assert not find_token(engine.runtime.store, RECORDED["tokens"]["numbered"])
+    assert not engine.tokens.find(RECORDED["tokens"]["numbered"])
 
 
 def test_its_knowledge_base_with_a_wordless_file_answers(engine):
@@ -93,7 +91,7 @@ def test_its_tombstones_match_in_side_calls(engine):
 def test_the_people_that_it_put_together_come_apart(engine):
     bob = client_of(engine, "bob", knowledge=("manuals",))
     assert "Elm Road" not in text(bob.say("Which road do I live on?"))
-    token = find_token(engine.runtime.store, RECORDED["tokens"]["local"])
+    token = engine.tokens.find(RECORDED["tokens"]["local"])
     son = client_of(engine, "pooled too", grant=Grant(token.project, token.personal))
     assert "flowerpot" not in text(son.say("Where is the spare key?"))
     assert not token.admin
@@ -110,7 +108,7 @@ def test_a_token_that_it_revoked_is_not_restored(engine, db):
     with engine.runtime.store.database.write() as connection:  # It kept no list of them.
         connection.execute(delete(access_tokens).filter_by(owner="local"))
     backups.restore(released.BACKUP, db, replace=True)
-    found = [find_token(engine.runtime.store, token) for token in RECORDED["tokens"].values()]
+    found = [engine.tokens.find(token) for token in RECORDED["tokens"].values()]
     assert [bool(token) for token in found] == [False, True]
 
 

@@ -19,7 +19,6 @@ from moorline.cli.options import (
     option,
 )
 from moorline.cli.terminal import note
-from moorline.errors import NotFoundError
 
 commands = typer.Typer()
 
@@ -44,17 +43,12 @@ def chat(
     """Talk to a model, and look into each prompt."""
     from moorline import Engine
     from moorline.cli.dialogue import Dialogue
-    from moorline.cli.models import follow_canvas
 
     with Engine(db, upstream=upstream, budget=budget, policy=policy) as engine:
-        if not upstream and follow_canvas(engine):
+        if not upstream and engine.upstream.adopt_saved():
             note("Using the endpoint chosen on the canvas. --upstream names another.")
-        answering = engine.runtime.answering_model(model)
-        bases = {base.name for base in engine.knowledge_bases(owner=owner)}
-        if unknown := set(knowledge or ()) - bases:
-            raise NotFoundError(
-                f"there is no knowledge base {min(unknown)!r}; `moorline import` makes one"
-            )
+        answering = engine.model(model)
+        engine.require_knowledge(*knowledge or (), owner=owner)
         name = session or f"chat-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
         opened = session_for(engine, name, owner)
         opened.update(project=project, knowledge=knowledge)

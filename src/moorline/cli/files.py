@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from moorline.cli.lookup import all_shelves, find_node, find_shelf, pick, session_for, short
+from moorline.cli.lookup import all_sessions, find_any_session, find_node, pick, session_for, short
 from moorline.cli.options import (
     LOCAL,
     Db,
@@ -64,7 +64,7 @@ def import_(
     from moorline.formats import NothingImportedError, import_files
 
     with open_engine(db) as engine:
-        known = {shelf.id for shelf in all_shelves(engine, owner)}
+        known = {opened.id for opened in all_sessions(engine, owner)}
         chat = session_for(engine, session, owner, user) if session else None
         base = engine.knowledge(knowledge, owner=owner) if knowledge else None
         try:
@@ -90,9 +90,9 @@ def import_(
                 causes.append("to send a secret to the model, name it and add --allow-secrets")
             raise InvalidInputError(f"nothing was imported. {'; '.join(causes)}") from None
         finally:
-            for shelf in filter(None, (base, chat)):
-                if shelf.id not in known and not (shelf.nodes() or shelf.info.knowledge):
-                    engine.delete(shelf)
+            for opened in filter(None, (base, chat)):
+                if opened.id not in known and not (opened.nodes() or opened.info.knowledge):
+                    engine.delete(opened)
         if as_json:
             say_json(asdict(report) | {"left_out": dict(report.left_out)})
         else:
@@ -116,9 +116,9 @@ def revert(
 ) -> None:
     """Give documents the text that they had before they were replaced."""
     with open_existing(db) as engine:
-        shelf = find_shelf(engine, session, owner)
-        for node_id in dict.fromkeys([find_node(shelf, node).id for node in nodes]):
-            say(f"{shelf.revert(node_id).title or short(node_id)} has its earlier text again.")
+        opened = find_any_session(engine, session, owner)
+        for node_id in dict.fromkeys([find_node(opened, node).id for node in nodes]):
+            say(f"{opened.revert(node_id).title or short(node_id)} has its earlier text again.")
 
 
 @commands.command()
@@ -153,14 +153,14 @@ def export(
     endings = {ending: name for name, (_, ending) in formats.FORMATS.items()}
     format = (format or endings.get(output.suffix.lower() if output else "", "moorline")).lower()
     with open_existing(db) as engine:
-        shelves = all_shelves(engine, owner)
+        chosen = all_sessions(engine, owner)
         if sessions:
-            shelves = list(dict.fromkeys(pick(shelves, reference) for reference in sessions))
+            chosen = list(dict.fromkeys(pick(chosen, reference) for reference in sessions))
         if focus and focus != formats.CURRENT:
-            if len(shelves) != 1:
+            if len(chosen) != 1:
                 raise InvalidInputError("--focus on a message needs exactly one --session")
-            focus = find_node(shelves[0], focus).id
-        written = formats.export(shelves, format, focus=focus, reveal=reveal)
+            focus = find_node(chosen[0], focus).id
+        written = formats.export(chosen, format, focus=focus, reveal=reveal)
     if output:
         file = output / written.file_name if output.is_dir() else output
         file.write_bytes(written.text.encode())

@@ -30,11 +30,13 @@ def find_session(engine: "Engine", reference: str | None, owner: str) -> "Sessio
     return sessions[0]
 
 
-def find_shelf(engine: "Engine", reference: str, owner: str) -> "BaseSession":
-    return pick(all_shelves(engine, owner), reference)
+def find_any_session(engine: "Engine", reference: str, owner: str) -> "BaseSession":
+    """A session or a knowledge base."""
+    return pick(all_sessions(engine, owner), reference)
 
 
-def all_shelves(engine: "Engine", owner: str) -> list["BaseSession"]:
+def all_sessions(engine: "Engine", owner: str) -> list["BaseSession"]:
+    """With the knowledge bases."""
     return [*engine.sessions(owner=owner), *engine.knowledge_bases(owner=owner)]
 
 
@@ -44,29 +46,29 @@ def session_for(engine: "Engine", reference: str, owner: str, user: str = "") ->
     return next(by_id, None) or engine.session(reference, owner=owner, user=user)
 
 
-def pick(shelves: Sequence[_BaseSession], reference: str) -> _BaseSession:
+def pick(sessions: Sequence[_BaseSession], reference: str) -> _BaseSession:
     """By name, or by the start of an id."""
-    found = [shelf for shelf in shelves if shelf.name == reference] or [
-        shelf for shelf in shelves if _starts(shelf.id, reference)
+    found = [session for session in sessions if session.name == reference] or [
+        session for session in sessions if _starts(session.id, reference)
     ]
     if not found:
         raise NotFoundError(
             f"there is no session {reference!r:.60}; `moorline sessions` lists them"
         )
     if len(found) > 1:
-        ids = ", ".join(short(shelf.id) for shelf in found[:5])
+        ids = ", ".join(short(session.id) for session in found[:5])
         raise InvalidInputError(f"{reference!r:.60} could be several sessions; use an id: {ids}")
     return found[0]
 
 
-def find_node(shelf: "BaseSession", reference: str) -> "Node":
+def find_node(session: "BaseSession", reference: str) -> "Node":
     """By its id, or the start of it."""
-    nodes = shelf.nodes(memories=True, deleted=True)
+    nodes = session.nodes(memories=True, deleted=True)
     found = [node for node in nodes if node.id == reference] or [
         node for node in nodes if _starts(node.id, reference)
     ]
     if not found:
-        raise NotFoundError(f"the session {shelf.name!r} has no node {reference!r:.40}")
+        raise NotFoundError(f"the session {session.name!r} has no node {reference!r:.40}")
     if len(found) > 1:
         raise InvalidInputError(f"several ids start with {reference!r}; give more of it")
     return found[0]
@@ -76,7 +78,7 @@ def catch_up(engine: "Engine", chat: "Session", wait: bool = False) -> None:
     """Short commands leave background work undone, so one that shows its results does some."""
     if wait:
         engine.wait()
-    elif not engine.runtime.worker.catch_up(chat.id, _CATCH_UP_SECONDS):
+    elif not chat.catch_up(_CATCH_UP_SECONDS):
         note("Some of this session is not analysed yet. Add --wait to finish that first.")
 
 

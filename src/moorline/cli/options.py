@@ -79,7 +79,7 @@ def embedder_at_hand(wait: bool = False, needed: bool = False) -> str | None:
 
     One that is sure to be `needed` starts loading, beside the imports that the command waits for.
     """
-    from moorline.embed.minilm import LocalEmbedder
+    from moorline import LocalEmbedder
     from moorline.settings import Settings
 
     if Settings.load().embedder != "local":

@@ -36,8 +36,7 @@ class Scoring:
         self._sections: list[Section] = []
         self._remarks: list[str] = []
         self.failed: list[str] = []
-        embedder = engine.runtime.services.embedder
-        self._data["embedder"] = name = embedder.name if embedder and embedder.wait() else None
+        self._data["embedder"] = name = engine.wait_for_embedder()
         self._remark(f"Embedder: {name}." if name else "No embedder: scored on words alone.")
 
     def cases(self, file: str, cases: Sequence[Case], budgets: Sequence[int]) -> None:

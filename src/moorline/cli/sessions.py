@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moorline.cli.lookup import all_shelves, find_session, find_shelf, pick, short
+from moorline.cli.lookup import all_sessions, find_any_session, find_session, pick, short
 from moorline.cli.options import LOCAL, Db, Json, Owner, Yes, group, open_existing
 from moorline.cli.terminal import inert, one_line, say, say_json, say_table
 from moorline.cli.views import moment, show_nodes
@@ -23,7 +23,7 @@ Named = Annotated[str, typer.Argument(metavar="SESSION", help="A name or an id."
 def list_sessions(as_json: Json = False, owner: Owner = LOCAL, db: Db = None) -> None:
     """List sessions, the last used first, and then knowledge bases."""
     with open_existing(db) as engine:
-        listed = [_described(shelf) for shelf in all_shelves(engine, owner)]
+        listed = [_described(session) for session in all_sessions(engine, owner)]
     if as_json:
         say_json(listed)
     elif not listed:
@@ -45,7 +45,7 @@ def list_sessions(as_json: Json = False, owner: Owner = LOCAL, db: Db = None) ->
 def show(session: Named, owner: Owner = LOCAL, db: Db = None) -> None:
     """List the nodes of every branch, with their ids."""
     with open_existing(db) as engine:
-        show_nodes(find_shelf(engine, session, owner).nodes(), parents=True)
+        show_nodes(find_any_session(engine, session, owner).nodes(), parents=True)
 
 
 @commands.command()
@@ -71,38 +71,36 @@ def delete(
 ) -> None:
     """Erase sessions or knowledge bases, from the store's files too."""
     with open_existing(db) as engine:
-        shelves = all_shelves(engine, owner)
-        doomed = list(dict.fromkeys(pick(shelves, reference) for reference in sessions))
-        names = ", ".join(shelf.name for shelf in doomed)
+        stored = all_sessions(engine, owner)
+        doomed = list(dict.fromkeys(pick(stored, reference) for reference in sessions))
+        names = ", ".join(session.name for session in doomed)
         _confirm(f"Erase {names}", yes)
-        for shelf in doomed:
-            engine.delete(shelf)
+        for session in doomed:
+            engine.delete(session)
         say(f"Erased {names}.")
 
 
 @commands.command("delete-owner")
 def delete_owner(owner: str, yes: Yes = False, db: Db = None) -> None:
     """Erase all of an owner's sessions, knowledge bases and tokens."""
-    from moorline.store.tokens import list_tokens
-
     with open_existing(db) as engine:
-        shelves = len(all_shelves(engine, owner))
-        tokens = sum(token.owner == owner for token in list_tokens(engine.runtime.store))
-        if not (shelves or tokens):
+        sessions = len(all_sessions(engine, owner))
+        tokens = sum(token.owner == owner for token in engine.tokens.list())
+        if not (sessions or tokens):
             raise NotFoundError(f"the store holds nothing of an owner named {owner!r:.60}")
-        what = f"all that {owner} has (sessions and bases: {shelves:,}; tokens: {tokens:,})"
+        what = f"all that {owner} has (sessions and bases: {sessions:,}; tokens: {tokens:,})"
         _confirm(f"Erase {what}", yes)
         engine.delete_owner(owner)
         say(f"Erased {what}.")
 
 
-def _described(shelf: "BaseSession") -> dict[str, Any]:
+def _described(session: "BaseSession") -> dict[str, Any]:
     from moorline import Session
 
-    info = shelf.info
+    info = session.info
     row = {name: getattr(info, name) for name in ("id", "name", "user", "project", "active")}
-    if isinstance(shelf, Session):
-        return row | {"title": shelf.title, "status": shelf.status}
+    if isinstance(session, Session):
+        return row | {"title": session.title, "status": session.status}
     return row | {"title": info.title, "status": "knowledge base"}
 
 

@@ -24,10 +24,8 @@ commands = group("token", "Make, list and revoke access tokens.")
 @commands.command("list")
 def list_(as_json: Json = False, db: Db = None) -> None:
     """List the tokens. Only their hashes are stored, so they cannot be shown again."""
-    from moorline.store.tokens import list_tokens
-
     with open_existing(db) as engine:
-        tokens = list_tokens(engine.runtime.store)
+        tokens = engine.tokens.list()
     if as_json:
         say_json([asdict(token) for token in tokens])
     elif tokens:
@@ -63,11 +61,8 @@ def make(
     db: Db = None,
 ) -> None:
     """Print a new token. A budget, project and knowledge bases are its defaults."""
-    from moorline.store.tokens import make_token
-
     with open_engine(db) as engine:
-        secret, token = make_token(
-            engine.runtime.store,
+        secret, token = engine.tokens.make(
             owner,
             name=name,
             budget=budget,
@@ -85,8 +80,6 @@ def make(
 @commands.command()
 def revoke(token: Annotated[str, typer.Argument(metavar="ID")], db: Db = None) -> None:
     """End a token at once. Its owner's sessions stay."""
-    from moorline.store.tokens import revoke_token
-
     with open_existing(db) as engine:
-        revoke_token(engine.runtime.store, token)
+        engine.tokens.revoke(token)
     say(f"Revoked {token}.")

@@ -10,7 +10,7 @@ from moorline.cli.options import Db, Json, ModelName, Upstream
 from moorline.cli.terminal import note, one_line, say, say_json
 
 if TYPE_CHECKING:
-    from moorline.store.backups import Copied
+    from moorline.backups import Copied
 
 commands = typer.Typer()
 
@@ -24,7 +24,7 @@ def backup(
     db: Db = None,
 ) -> None:
     """Write the store and its key to one file. The store may be in use."""
-    from moorline.store import backups
+    from moorline import backups
 
     place, key = _store(db)
     copied = backups.backup(place, file.expanduser(), key=key, with_key=not no_key)
@@ -40,7 +40,7 @@ def restore(
     db: Db = None,
 ) -> None:
     """Put a backup and its key into a store, which may be in use."""
-    from moorline.store import backups
+    from moorline import backups
 
     place, key = _store(db)
     copied = backups.restore(file.expanduser(), place, key=key, replace=replace)
@@ -53,7 +53,7 @@ def move(
     db: Db = None,
 ) -> None:
     """Copy the store to PostgreSQL. Stop whatever writes to it first."""
-    from moorline.store import backups
+    from moorline import backups
 
     place, key = _store(db)
     copied = backups.move(place, to, key=key)
@@ -76,14 +76,11 @@ def doctor(
     Each fault comes with its cure.
     """
     from moorline import doctor
-    from moorline.cli.models import follow_canvas
 
     if scrub:
         doctor.scrub(db)
     checks = []
-    for check in doctor.examine(
-        db, None if upstream else follow_canvas, upstream=upstream, model=model
-    ):
+    for check in doctor.examine(db, upstream=upstream, model=model):
         checks.append(check)
         if not as_json:
             say(f"{check.state:6}{check.part:10}{one_line(check.finding)}", _STYLES[check.state])

@@ -12,7 +12,7 @@ from moorline.errors import InvalidInputError
 from moorline.phrases.problems import Problem
 
 
-class Found(NamedTuple):
+class SelectedFile(NamedTuple):
     path: Path
     title: str
     """Its path within the folder that was named."""
@@ -37,7 +37,7 @@ class Selection:
             for name, reason in listing.unwanted_if_named(allow_secrets).items()
         }
 
-    def files_in(self, path: str | os.PathLike[str]) -> Iterator[Found]:
+    def files_in(self, path: str | os.PathLike[str]) -> Iterator[SelectedFile]:
         """A file itself, or a folder's files in a fixed order."""
         root = Path(path).expanduser()
         if not root.exists():
@@ -45,11 +45,13 @@ class Selection:
         if reason := self._unwanted.get(root):
             self._exclude(root, reason)
         elif root.is_dir():
-            yield from (Found(file, file.relative_to(root).as_posix()) for file in self._walk(root))
+            yield from (
+                SelectedFile(file, file.relative_to(root).as_posix()) for file in self._walk(root)
+            )
         elif is_secret_name(root.resolve().name) and not self._allow_secrets:
             self._exclude(root, "secret")  # A link to one.
         else:
-            yield Found(root, root.name, screened=not self._allow_secrets)
+            yield SelectedFile(root, root.name, screened=not self._allow_secrets)
 
     def _walk(self, root: Path) -> Iterator[Path]:
         inside = root.resolve()

@@ -29,7 +29,7 @@ Scored: TypeAlias = Literal["prompts", "answers"]
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FaultRate:
     """How often something went wrong."""
 
     fault: str
@@ -70,7 +70,7 @@ class Run:
 @dataclass(frozen=True, slots=True)
 class Check:
     name: str
-    findings: list[Finding]
+    findings: list[FaultRate]
     runs: list[Run] = field(default_factory=list)
 
     @property
@@ -112,9 +112,11 @@ class _Tally:
         if scored == "prompts" or self._bench.model:
             self._trials.setdefault((fault, scored, language, allowed), []).append((trial, failed))
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[FaultRate]:
         return [
-            Finding(fault, scored, language, len(trials), [t for t, bad in trials if bad], allowed)
+            FaultRate(
+                fault, scored, language, len(trials), [t for t, bad in trials if bad], allowed
+            )
             for (fault, scored, language, allowed), trials in self._trials.items()
         ]
 

@@ -5,9 +5,17 @@ from importlib.resources import files
 from typing import Any
 
 from moorline import Completion, Engine, Session, Trace
+from moorline.settings import LOCAL_OWNER
+from moorline.store.properties import claim_property
 from moorline.wire import said
 
 LANGUAGES = ("zh", "en")
+
+
+def welcome(engine: Engine) -> None:
+    """Give a store that is first served empty its examples. Deleted ones do not come back."""
+    if claim_property(engine.runtime.store, "welcomed") and not engine.catalog(limit=1):
+        create_examples(engine, LOCAL_OWNER)
 
 
 def create_examples(engine: Engine, owner: str) -> None:

@@ -25,6 +25,7 @@ __all__ = [
     "CURRENT",
     "FORMATS",
     "Excluded",
+    "Existing",
     "Export",
     "Imported",
     "NothingImportedError",
@@ -51,12 +52,13 @@ def import_files(
     existing: Existing = "replace",
     allow_secrets: bool = False,
 ) -> Report:
-    """Bring in files, folders, archives and uploads.
+    """Bring in files, folders, archives and uploads, and return what became of each.
 
-    Each conversation becomes a session, and documents go to `into`. A conversation that is alone
-    in its file goes to `lone_chat_into`, if that is given. What cannot be read is in the report;
-    if that is everything, `NothingImportedError` is raised. `existing` and `allow_secrets` are
-    as for `add_files`.
+    Each conversation becomes a session of `owner`, `user` and `project`, and documents go to
+    `into`. A conversation that is alone in its file goes to `lone_chat_into`, if that is given.
+    `progress` is called as the work advances. `existing` and `allow_secrets` are as for
+    `add_files`. What cannot be read is in the report; if that is everything, it raises
+    `NothingImportedError`.
     """
     check_existing(existing)
     runtime = engine.runtime

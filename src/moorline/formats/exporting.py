@@ -48,19 +48,22 @@ def export(
     focus: str | None = None,
     reveal: bool = False,
 ) -> Export:
-    """Write sessions or knowledge bases in one of `FORMATS`.
+    """Return sessions or knowledge bases as a file's text, in one of `FORMATS`.
 
     `focus` keeps to one path: that to a message, or `CURRENT`. By default all are written.
+    Sensitive values are masked unless `reveal` is set. Raises `InvalidInputError` for an unknown
+    format, a focus that it cannot take, or nothing to export, and `NotFoundError` for an unknown
+    focus.
     """
-    shelves = [sessions] if isinstance(sessions, BaseSession) else list(sessions)
+    sessions = [sessions] if isinstance(sessions, BaseSession) else list(sessions)
     if format not in FORMATS:
         raise InvalidInputError(f"unknown format {format[:40]!r}; use one of {', '.join(FORMATS)}")
-    if not shelves:
+    if not sessions:
         raise InvalidInputError("there is no session to export")
     if focus and format == "moorline":
         raise InvalidInputError("Moorline's own format holds the whole graph, so it takes no focus")
-    vault = shelves[0].replica.services.store.vault
-    snapshots = [_snapshot(shelf.replica, focus) for shelf in shelves]
+    vault = sessions[0].replica.services.store.vault
+    snapshots = [_snapshot(session.replica, focus) for session in sessions]
     if format == "moorline":
         from moorline.formats import native
 

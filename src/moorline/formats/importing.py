@@ -23,7 +23,7 @@ from moorline.formats.report import (
     Skipped,
     counted,
 )
-from moorline.formats.sources import Given, Source, Sources, Upload, members_of
+from moorline.formats.sources import Given, GivenFiles, Source, Upload, members_of
 from moorline.phrases.problems import Problem
 from moorline.store.filing import Existing, File, store_file
 from moorline.store.vault import Vault
@@ -53,7 +53,7 @@ class Importer:
         self._fraction: Callable[[], float] = lambda: 0.0
 
     def run(self, given: Sequence[Given], allow_secrets: bool = False) -> Report:
-        report, chosen, sources = self._report, Sources(given, allow_secrets), list[Source]()
+        report, chosen, sources = self._report, GivenFiles(given, allow_secrets), list[Source]()
         for one in given:
             with self._skipping(one.path if isinstance(one, Upload) else str(one)):
                 sources += chosen.of(one)
@@ -87,12 +87,12 @@ class Importer:
         stream.seek(0)
         self._add_document(self._into, source, stream.read(min(source.size, DOCUMENT_BYTES) + 1))
 
-    def _add_document(self, shelf: BaseSession, source: Source, data: bytes) -> None:
+    def _add_document(self, session: BaseSession, source: Source, data: bytes) -> None:
         report, file = self._report, File(source.title, data, source.origin, source.screened)
         # Two files of one import are never versions of each other, whatever they are called.
         existing = "keep" if source.origin in self._origins else self._existing
         try:
-            node, outcome = store_file(shelf.replica, file, existing)
+            node, outcome = store_file(session.replica, file, existing)
         except ExcludedError as error:
             report.excluded.append(Excluded(source.name, error.reason))
             return
@@ -108,7 +108,7 @@ class Importer:
             report.documents.append(source.name)
             report.nodes.append(node.id)
         if outcome == "replaced":
-            report.replaced.append(Replaced(source.name, shelf.id, node.id, node.version))
+            report.replaced.append(Replaced(source.name, session.id, node.id, node.version))
         report.warnings += [f"{source.name}: {text}" for text in node.metadata.get("warnings", ())]
 
     def _read_archive(self, source: Source, archive: ZipFile, nested: bool) -> None:

@@ -49,7 +49,7 @@ class Source:
     screened: bool = True
 
 
-class Sources:
+class GivenFiles:
     """All that was given to one import, since a file may be left out for what is beside it."""
 
     def __init__(self, given: Sequence[Given], allow_secrets: bool) -> None:

@@ -48,6 +48,7 @@ class Model:
     `base_url` and `api_key` default to OPENAI_BASE_URL and OPENAI_API_KEY; `api_key=""` sends no
     key, whatever the environment holds. `timeout` is the longest silence allowed, in seconds.
     Retries happen in the SDK alone, which honours Retry-After, and never once a reply has begun.
+    A malformed address or key raises `ModelError`, and so does any call that fails.
     """
 
     def __init__(
@@ -74,16 +75,16 @@ class Model:
         return f"Model({self.name!r}, base_url={self._endpoint!r})"
 
     def complete(self, messages: Sequence[Mapping[str, Any]], **params: Any) -> Completion:
-        """Ask for a whole reply. `params` join the request as they are; None leaves one out."""
+        """Return the whole reply to `messages`. `params` join the request, unless None."""
         return self._first_choice(self._fetch("/chat/completions", messages=messages, **params))
 
     def stream(self, messages: Sequence[Mapping[str, Any]], **params: Any) -> "Stream":
-        """Ask for a reply in pieces. The request is sent when iteration starts."""
+        """Like `complete`, in pieces. Iterating sends the request, and raises its errors."""
         usage = {"stream_options": {"include_usage": True}}
         return Stream(self, {"messages": messages, **usage, **params, "stream": True})
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """One vector for each text, in order."""
+        """Return one vector for each text, in order."""
         vectors: list[list[float]] = []
         for start in range(0, len(texts), EMBEDDING_BATCH):
             # OpenAI refuses an empty string.
@@ -104,12 +105,12 @@ class Model:
         return vectors
 
     def models(self) -> list[str]:
-        """The names the endpoint offers. Costs nothing, so it serves as a connection test."""
+        """Return the names that the endpoint offers. It is free, so it can test a connection."""
         body = self._call(lambda sdk: sdk.get("/models", cast_to=object))
         return [row["id"] for row in _rows(body, "id")]
 
     def window(self) -> ModelWindow | None:
-        """The model's context size, if the setting, the server or the catalogue gives it."""
+        """Return the context size from the setting, the server or the catalogue, or else None."""
         return find_window(self.base_url, self._key, self.name, self._window)
 
     def close(self) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
-from moorline.errors import InvalidInputError, LimitError, NotFoundError
+from moorline.errors import ConflictError, InvalidInputError, LimitError, NotFoundError
 from moorline.graph.graph import Graph
 from moorline.graph.memories import Memory, memories_given
 from moorline.graph.times import now
@@ -26,21 +26,26 @@ _SECTION_OF_FACT = {"identity": "profile", "preference": "profile"}
 
 
 class MemoryBook:
-    """The task, facts and summary, as seen from the newest message or from `focus`."""
+    """The task, facts and summary, as seen from the newest message or from `focus`.
+
+    Text that is blank or too long raises `InvalidInputError`, and an unknown id `NotFoundError`.
+    """
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
 
     @property
     def task(self) -> Memory | None:
+        """What the conversation is working on now, or None."""
         return self.task_at(None)
 
     def task_at(self, focus: str | None) -> Memory | None:
+        """Return the task that stands at the message `focus`, or None."""
         tasks = [memory for memory in self.all(focus) if memory.type == "task"]
         return next((task for task in reversed(tasks) if task.standing), None)
 
     def set_task(self, text: str | None) -> Memory | None:
-        """Set the task on every branch, or clear it. A task that is set here never lapses."""
+        """Set a task that never lapses, on every branch, and return it. None clears the task."""
         claim = Claim(type="task", status="ended", key="cleared", text="The task was cleared.")
         if text is not None:
             claim = Claim(type="task", key="task", text=_checked(text, "task"))
@@ -55,12 +60,16 @@ class MemoryBook:
         return None if text is None else Memory(node, ())
 
     def facts(self, history: bool = False, *, focus: str | None = None) -> list[Memory]:
-        """Oldest first. `history` adds the superseded, the rejected and the uncertain."""
+        """Return the facts, oldest first. `history` adds superseded, rejected, uncertain ones."""
         facts = [m for m in self.all(focus) if m.type == "fact" and (history or m.standing)]
         return sorted(facts, key=lambda fact: fact.node.at)
 
     def add(self, text: str, category: str | None = None, key: str | None = None) -> Memory:
-        """Add a fact for the whole session. It supersedes those under its key, if one is given."""
+        """Add a fact for the whole session, and return it. It supersedes those under its `key`.
+
+        By default the text decides `category` and `key`. Raises `InvalidInputError`, which lists
+        the categories, for an unknown one.
+        """
         claim = _read(_checked(text, "fact"))
         if category is not None:
             if category not in FACT_CATEGORIES:
@@ -83,7 +92,7 @@ class MemoryBook:
             return Memory(editor.remember(claim.text, claim.metadata, supersedes=outdated), ())
 
     def correct(self, memory_id: str, text: str) -> Memory:
-        """Put `text` in a memory's place, wherever that is seen. The old one stays as history."""
+        """Put `text` in a memory's place, and return the new one. The old one stays as history."""
         text = _checked(text, "correction")
         with self._replica.edit() as editor:
             old = _known(editor.graph, memory_id)
@@ -111,7 +120,7 @@ class MemoryBook:
         return Memory(node, old.sources)
 
     def reject(self, memory_id: str) -> Memory:
-        """Keep a memory out of prompts for good, even if it is said or extracted again."""
+        """Keep a memory out of prompts for good, even if it is said again, and return it."""
         with self._replica.edit() as editor:
             graph = editor.graph
             wrong = _known(graph, memory_id)
@@ -121,8 +130,36 @@ class MemoryBook:
             _remember_rejection(editor, wrong.claim)
             return Memory(graph[memory_id], wrong.sources)
 
+    def edit(
+        self,
+        memory_id: str,
+        text: str | None = None,
+        *,
+        status: Literal["active", "rejected"] | None = None,
+        version: int | None = None,
+    ) -> Memory:
+        """`correct` or `reject` a memory, or make it active again, and return the result.
+
+        Raises `ConflictError` if `version` is given and it has changed or been superseded since.
+        """
+        with self._replica.lock:
+            found = self.get(memory_id)
+            if version is not None and (version != found.node.version or found.superseded_by):
+                raise ConflictError(Problem.MEMORY_CHANGED())
+            text = found.text if text is None else text
+            if text != found.text or (status == "active" and found.status != "active"):
+                found = self.correct(found.id, text)
+            return self.reject(found.id) if status == "rejected" else found
+
+    def get(self, memory_id: str) -> Memory:
+        """Return a memory of any branch. Raises `NotFoundError` if it is unknown or muted."""
+        with self._replica.read() as replica:
+            if found := memories_given(replica.graph, lambda _: True).get(memory_id):
+                return found
+        raise NotFoundError(Problem.NO_SUCH_MEMORY(id=memory_id[:40]))
+
     def summary(self, *, focus: str | None = None) -> dict[str, list[dict[str, Any]]]:
-        """By section, as JSON data. The newest facts appear in it too, so it reads whole."""
+        """Return the summary by section, as JSON data. It includes the newest facts."""
         standing = [memory for memory in self.all(focus) if memory.standing]
         sections = {}
         for category, name in SECTIONS.items():
@@ -138,14 +175,14 @@ class MemoryBook:
         return sections
 
     def find(self, key: str, *, focus: str | None = None) -> list[Memory]:
-        """Standing memories with this key or category; failing that, with all of its words."""
+        """Return standing memories with this key or category, or else with all of its words."""
         key = fold(_checked(key, "key", LONGEST_KEY))
         standing = [memory for memory in self.all(focus) if memory.standing]
         named = [m for m in standing if key in (m.key, m.category, SECTIONS.get(m.category))]
         return named or [m for m in standing if gist(key) <= gist(m.key) | gist(m.text)]
 
     def all(self, focus: str | None = None) -> Sequence[Memory]:
-        """Of every type and status, oldest first."""
+        """Return the memories of every type and status, oldest first."""
         with self._replica.read() as replica:
             return list(view_from(replica.path(focus)).around.memories.values())
 

@@ -7,13 +7,12 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
+from moorline import Grant
 from moorline.phrases.problems import Problem
 from moorline.server.guard import host_of, named_hosts
 from moorline.server.state import Shared, State
-from moorline.server.upstream import Endpoint
 from moorline.settings import LOCAL_OWNER
-from moorline.store.tokens import PREFIX, find_token
-from moorline.turn.request import Grant
+from moorline.upstream import Endpoint
 
 _FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 
@@ -41,7 +40,7 @@ class Caller:
 def holder_of(state: State, token: str) -> Caller | None:
     if hmac.compare_digest(token.encode(errors="replace"), state.token.encode(errors="replace")):
         return Caller(owner=LOCAL_OWNER, admin=True)
-    if token.startswith(PREFIX) and (found := find_token(state.store, token)):
+    if found := state.engine.tokens.find(token):
         return Caller(
             owner=found.owner,
             budget=found.budget,
@@ -70,11 +69,11 @@ def proxy_caller(request: Request, state: Shared) -> Caller:
     key = _bearer(request)
     if caller := holder_of(state, key):
         return caller
-    if key.startswith(PREFIX):
+    if key.startswith(state.engine.tokens.PREFIX):
         raise _unauthorized(Problem.TOKEN_UNKNOWN())
     if not _is_direct(request, state):
         raise _unauthorized(Problem.TOKEN_NEEDED_FROM_AFAR())
-    credential = state.store.vault.digest(b"credential:" + key.encode()).hex()
+    credential = state.engine.tokens.credential(key)
     return Caller(owner=LOCAL_OWNER, credential=credential, own_key=key)
 
 

@@ -26,7 +26,7 @@ def create_app(engine: Engine) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _THREADS
         yield
-        await to_thread.run_sync(state.generations.close)
+        await to_thread.run_sync(engine.answers.stop_all)
 
     app = FastAPIOffline(
         title="Moorline",

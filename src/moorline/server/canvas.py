@@ -6,11 +6,8 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse, RedirectResponse
 
-from moorline.engine import Engine
 from moorline.server.access import cookie_name, holder_of
 from moorline.server.state import Shared
-from moorline.settings import LOCAL_OWNER
-from moorline.store.properties import claim_property
 
 PAGE = Path(__file__).with_name("page")
 
@@ -38,15 +35,6 @@ def fix_media_types() -> None:
     """For the page and /docs. Windows' registry may call a script text, which no browser runs."""
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-
-
-def welcome(engine: Engine) -> None:
-    """Give a store that is first served empty its examples. Deleted ones do not come back."""
-    store = engine.runtime.store
-    if claim_property(store, "welcomed") and not store.catalog(LOCAL_OWNER).page(limit=1):
-        from moorline.examples import create_examples
-
-        create_examples(engine, LOCAL_OWNER)
 
 
 @router.get("/")

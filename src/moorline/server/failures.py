@@ -1,8 +1,6 @@
 """Errors as responses, in the shape that OpenAI clients read too."""
 
 import json
-import logging
-import traceback
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
@@ -13,12 +11,10 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from moorline import errors
+from moorline import errors, failures
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.problems import Problem
 from moorline.text.tokens import well_formed
-
-log = logging.getLogger("moorline")
 
 ErrorType: TypeAlias = Literal[
     "not_found",
@@ -86,7 +82,7 @@ def explain(error: Exception) -> tuple[int, Explanation]:
 
 
 def phrase_of(error: Exception) -> Phrase:
-    """The words for any error. An unforeseen one is logged."""
+    """The words for any error, those of HTTP too. An unforeseen one is logged."""
     _, kind = _classified(error)
     if isinstance(error, RequestValidationError):
         return _fault(error)
@@ -94,12 +90,7 @@ def phrase_of(error: Exception) -> Phrase:
         code = errors.InvalidInputError.general_code if kind == "invalid" else kind
         unrouted = error.detail == "Not Found"
         return Problem.NO_SUCH_ROUTE() if unrouted else Phrase.of(error.detail, code)
-    if isinstance(error, errors.MoorlineError) and kind != "internal":
-        return error.phrase
-    # An exception's own words may quote a user's text, so only its place is logged.
-    place = "".join(traceback.format_tb(error.__traceback__))
-    log.error("Unexpected %s:\n%s", type(error).__name__, place)
-    return Problem.INTERNAL(exception=type(error).__name__)
+    return failures.phrase_of(error)
 
 
 def _classified(error: Exception) -> tuple[int, ErrorType]:

@@ -10,8 +10,8 @@ from anyio import to_thread
 
 from moorline.engine import Engine
 from moorline.errors import InvalidInputError
+from moorline.examples import welcome
 from moorline.server.app import create_app
-from moorline.server.canvas import welcome
 from moorline.server.state import State
 
 _GRACE_SECONDS = 2
@@ -28,7 +28,7 @@ class Server(uvicorn.Server):
         self._socket = _bind(engine.settings.host, engine.settings.port)
         host, port = self.state.loops.listening = self._socket.getsockname()[:2]
         try:
-            self.state.loops.refuse_address(self.state.upstream.current().url)
+            self.state.loops.refuse_address(engine.upstream.current().url)
         except BaseException:
             self._socket.close()
             raise
@@ -57,7 +57,7 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, since requests that are queueing for a session would wait for its answer.
-        await to_thread.run_sync(self.state.generations.close)
+        await to_thread.run_sync(self.state.engine.answers.stop_all)
         self.state.closing.set()
         await super().shutdown(sockets)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from moorline.drift import label
-from moorline.errors import NotFoundError
+from moorline.errors import InvalidInputError, NotFoundError
 from moorline.graph.node import Node
 from moorline.store.replica import Replica
 from moorline.store.replicas import Replicas
@@ -19,7 +19,9 @@ _CANDIDATES = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class SearchResult:
+    session: str
+    """The id of the session that holds the node."""
     node: Node
     snippet: str
     score: float
@@ -36,31 +38,32 @@ class _Labels(dict[tuple[int, int], str]):
     """By the `seq` of a topic's opening, and how many of its turns were read."""
 
 
-def search(replica: Replica, text: str, limit: int) -> list[Match]:
+def search(replica: Replica, text: str, limit: int) -> list[SearchResult]:
     """Nodes that hold `text`, newest first, then passages that hold all of its words."""
-    if not (text := text.strip()):
+    if not (text := _checked(text, limit)):
         return []
     nodes, literal = replica.graph.nodes, re.compile(re.escape(text), re.IGNORECASE)
-    matches: dict[int, Match] = {}
+    matches: dict[int, SearchResult] = {}
     for node in reversed(nodes):
         if len(matches) == limit:
             return list(matches.values())
         if node.kind != "memory" and (found := literal.search(node.content)):
-            matches[node.seq] = _match(node, found.start(), 1.0)
+            matches[node.seq] = _result(replica, node, found.start(), 1.0)
         elif node.title and literal.search(node.title):
-            matches[node.seq] = _match(node, 0, 1.0)
+            matches[node.seq] = _result(replica, node, 0, 1.0)
     wanted = set(terms(text))
     for seq, number in replica.index().search(text, _CANDIDATES):
         node, passage = nodes[seq], nodes[seq].passages[number]
         if node.kind != "memory" and wanted <= set(passage.terms.split()):
-            matches.setdefault(seq, _match(node, passage.start, 0.5))
+            matches.setdefault(seq, _result(replica, node, passage.start, 0.5))
     return list(islice(matches.values(), limit))
 
 
-def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[tuple[str, Match]]:
-    """Matches with their session's id, from the most recently active session on."""
-    store, found = replicas.services.store, list[tuple[str, Match]]()
-    spelt, wanted = json.dumps(text.strip(), ensure_ascii=False)[1:-1].casefold(), terms(text)
+def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[SearchResult]:
+    """The same in each of an owner's sessions, from the most recently active on."""
+    store, found = replicas.services.store, list[SearchResult]()
+    spelt = json.dumps(_checked(text, limit), ensure_ascii=False)[1:-1].casefold()
+    wanted = terms(text)
 
     def may_match(stored: str) -> bool:
         return spelt in stored.casefold() or bool(wanted and all(t in stored for t in wanted))
@@ -71,15 +74,22 @@ def search_all(replicas: Replicas, owner: str, text: str, limit: int) -> list[tu
             if not any(map(may_match, records.texts())):
                 continue
         with suppress(NotFoundError), replicas.passing(info).read() as replica:
-            found += [(info.id, match) for match in search(replica, text, limit - len(found))]
+            found += search(replica, text, limit - len(found))
         if len(found) == limit:
             break
     return found
 
 
-def _match(node: Node, offset: int, score: float) -> Match:
+def _checked(text: str, limit: int) -> str:
+    if not isinstance(text, str) or limit < 0:
+        raise InvalidInputError("a search takes some text, and a limit that is not negative")
+    return text.strip()
+
+
+def _result(replica: Replica, node: Node, offset: int, score: float) -> SearchResult:
     start = max(offset - _SNIPPET_BEFORE, 0)
-    return Match(node, " ".join(node.content[start : start + _SNIPPET_LENGTH].split()), score)
+    snippet = " ".join(node.content[start : start + _SNIPPET_LENGTH].split())
+    return SearchResult(replica.info.id, node, snippet, score)
 
 
 def topic_names(replica: Replica) -> list[TopicName]:

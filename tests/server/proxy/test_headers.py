@@ -1,6 +1,5 @@
 import pytest
 
-from moorline.store.tokens import make_token
 from tests.prompts import small_talk, text
 from tests.resent.client import user
 from tests.server.conftest import SERVER_KEY
@@ -68,7 +67,7 @@ def test_end_users_share_a_knowledge_base_and_nothing_else(server, upstream):
 
 def test_a_token_brings_its_defaults(server, upstream):
     server.engine.knowledge("help", owner="shop").add_document("help.md", REFUNDS)
-    token, _ = make_token(server.engine.runtime.store, "shop", budget=200, knowledge=("help",))
+    token, _ = server.engine.tokens.make("shop", budget=200, knowledge=("help",))
     messages = [*small_talk(30), user(ABOUT_REFUNDS)]
     response = post(server, messages, {"Authorization": f"Bearer {token}"})
     assert REFUNDS in text(upstream.requests[0])
@@ -114,7 +113,7 @@ def test_a_template_that_was_not_filled_in_names_nothing(server):
 @pytest.mark.parametrize("user", [{}, {"X-OpenWebUI-User-Id": "{{USER_ID}}"}])
 @pytest.mark.parametrize("personal", [False, True])
 def test_a_tokens_project_needs_an_end_user_or_one_holder(server, upstream, user, personal):
-    token, _ = make_token(server.engine.runtime.store, "family", project="home", personal=personal)
+    token, _ = server.engine.tokens.make("family", project="home", personal=personal)
     headers = user | {"Authorization": f"Bearer {token}"}
     post(server, "I live at 12 Elm Road.", headers | {"X-Moorline-Session": "a"})
     response = post(server, "Do I live on Elm Road?", headers | {"X-Moorline-Session": "b"})

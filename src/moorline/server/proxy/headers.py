@@ -9,10 +9,9 @@ from urllib.parse import quote, unquote_to_bytes
 
 from fastapi import HTTPException
 
-from moorline import Exchange, Request, limits
+from moorline import Exchange, Request, is_no_value, limits
 from moorline.phrases.problems import Problem
 from moorline.server.access import Caller
-from moorline.turn.request import is_no_value
 from moorline.wire import Body
 
 # Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.

@@ -24,8 +24,8 @@ from moorline.server.access import Caller, ProxyCaller, api_caller
 from moorline.server.proxy.headers import for_upstream, report, request_from
 from moorline.server.proxy.relay import Call, Relay, client_leaves
 from moorline.server.state import Shared, State
-from moorline.server.upstream import Endpoint
 from moorline.session import Session
+from moorline.upstream import Endpoint
 from moorline.wire import Body, Completion, replayed
 
 # The client's own patience decides: when it leaves, the call is cancelled.
@@ -66,7 +66,7 @@ def models(request: Request, caller: ProxyCaller, state: Shared) -> Response:
     if ".." in name.split("/"):
         raise NotFoundError("there is no such model")
     path = "/".join(filter(None, ("/models", quote(name, safe="/:@"))))
-    endpoint = caller.endpoint(state.upstream.current())
+    endpoint = caller.endpoint(state.engine.upstream.current())
     call = Call(_onward(state, request, caller, endpoint, path))
     return Relay(request.app.state.upstream_http, call)
 
@@ -75,9 +75,7 @@ def models(request: Request, caller: ProxyCaller, state: Shared) -> Response:
 def trace(session_id: str, question_id: str, request: Request, state: Shared) -> dict[str, Any]:
     """The prompt behind a question's newest reply, whose own id is unknown when a stream begins."""
     session = state.engine.open(session_id, owner=api_caller(request, state).owner)
-    with session.replica.read() as replica:
-        replies = replica.graph.children(replica.graph[question_id].id)
-    answered = [reply for reply in replies if reply.cut]
+    answered = [reply for reply in session.children(question_id) if reply.cut]
     if not (answered and isinstance(session, Session)):
         raise NotFoundError(Problem.NO_STORED_REPLY())
     context = session.prompt(answered[-1].id)
@@ -92,7 +90,7 @@ def _answer(
     state: State, caller: Caller, request: Request, content: bytes, gone: Future[None]
 ) -> Response:
     asked = request_from(body := _parsed(content), request.headers, caller)
-    endpoint = caller.endpoint(state.upstream.current())
+    endpoint = caller.endpoint(state.engine.upstream.current())
     window = find_window(endpoint.url, endpoint.key, body.model, state.engine.settings.window)
     began = time.perf_counter()
     exchange = state.engine.begin(replace(asked, window=window, gone=gone))

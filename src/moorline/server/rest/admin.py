@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pydantic import Field
 from typing_extensions import TypedDict
 
+import moorline
 from moorline import limits
 from moorline.errors import InvalidInputError, ModelError
 from moorline.server.failures import Coding, coding
@@ -20,9 +21,8 @@ from moorline.server.rest.routing import (
     new_router,
     page_of,
 )
-from moorline.server.state import Shared
-from moorline.store import tokens
-from moorline.turn.budget import DEFAULT_BUDGET
+from moorline.server.state import Shared, State
+from moorline.upstream import Endpoint
 from moorline.wire import said
 
 router = new_router("settings")
@@ -86,14 +86,13 @@ class MadeToken(Token):
 @router.get("/settings")
 def get_settings(caller: Signed, state: Shared) -> Settings:
     """The key is never given back. Only an administrator sees the address."""
-    endpoint = state.upstream.current()
-    budgets = caller.budget, state.engine.settings.budget, DEFAULT_BUDGET
+    endpoint = state.engine.upstream.current()
     return {
         "base_url": endpoint.shown_url if caller.admin else None,
         "model": endpoint.model,
         "has_key": bool(endpoint.key),
-        "ready": state.upstream.is_ready(),
-        "budget": next(budget for budget in budgets if budget is not None),
+        "ready": state.engine.upstream.follow(),
+        "budget": state.engine.budget if caller.budget is None else caller.budget,
         "editable": caller.admin,
     }
 
@@ -101,7 +100,8 @@ def get_settings(caller: Signed, state: Shared) -> Settings:
 @router.put("/settings", dependencies=ADMIN_ONLY)
 def save_settings(given: ModelChoice, caller: Signed, state: Shared) -> Settings:
     """For the page and the proxy alike, in every process, and across restarts."""
-    state.upstream.save(given.base_url, given.model, given.api_key)
+    _proposed(given, state)
+    state.engine.upstream.save(given.base_url, given.model, given.api_key)
     return get_settings(caller, state)
 
 
@@ -110,9 +110,7 @@ def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
     """List the endpoint's models and, given one, ask it for a word. Nothing is saved."""
     names: list[str] = []
     try:
-        model = state.upstream.client(
-            state.upstream.proposed(given.base_url, given.model, given.api_key)
-        )
+        model = state.engine.upstream.client(_proposed(given, state))
         model.retries, model.timeout = 0, _TEST_SECONDS
         with closing(model):
             # Some endpoints answer without listing their models.
@@ -130,23 +128,30 @@ def test_settings(given: ModelChoice, state: Shared) -> ConnectionTest:
 
 @router.get("/tokens", dependencies=ADMIN_ONLY)
 def list_tokens(state: Shared, cursor: Offset = 0, limit: Limit = 200) -> Page[Token]:
-    return page_of(list(map(_shape, tokens.list_tokens(state.store))), cursor, limit)
+    return page_of(list(map(_shape, state.engine.tokens.list())), cursor, limit)
 
 
 @router.post("/tokens", status_code=201, dependencies=ADMIN_ONLY)
 def make_token(given: NewToken, state: Shared) -> MadeToken:
     """The token is shown this once. Its holder spends the server's upstream key."""
-    secret, token = tokens.make_token(state.store, **dict(given))
+    secret, token = state.engine.tokens.make(**dict(given))
     return {**_shape(token), "token": secret}
 
 
 @router.delete("/tokens/{token}", status_code=204, dependencies=ADMIN_ONLY)
 def revoke_token(token: str, state: Shared) -> None:
     """By its id. The owner's sessions stay."""
-    tokens.revoke_token(state.store, token)
+    state.engine.tokens.revoke(token)
 
 
-def _shape(token: tokens.Token) -> Token:
+def _proposed(given: ModelChoice, state: State) -> Endpoint:
+    """Raises `InvalidInputError` for a choice that is unfit, or is this server itself."""
+    endpoint = state.engine.upstream.proposed(given.base_url, given.model, given.api_key)
+    state.loops.refuse_address(endpoint.url)
+    return endpoint
+
+
+def _shape(token: moorline.Token) -> Token:
     return {
         "id": token.id,
         "owner": token.owner,

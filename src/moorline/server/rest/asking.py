@@ -10,16 +10,16 @@ from fastapi import Depends
 from fastapi.sse import EventSourceResponse
 from typing_extensions import TypedDict
 
-from moorline.errors import InvalidInputError, MoorlineError
+from moorline import Options
+from moorline.answers import Answer, Ending
+from moorline.errors import InvalidInputError, ModelError, MoorlineError
 from moorline.phrases.problems import Problem
 from moorline.server.failures import Coding, coding
-from moorline.server.generations import Ending, question_of
-from moorline.server.rest.prompts import Budget, Draft
+from moorline.server.rest.prompts import Budget, PromptChoice
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
 from moorline.text.tokens import well_formed
-from moorline.turn.options import Options
 
 router = new_router("asking")
 
@@ -54,11 +54,11 @@ class Failed(Coding):
 
 
 @router.post("/sessions/{session}/ask", status_code=202)
-def ask(draft: Draft, chat: Chat, caller: Signed, state: Shared) -> Generation:
+def ask(given: PromptChoice, chat: Chat, caller: Signed, state: Shared) -> Generation:
     """Returns once the question is stored. To edit a question, ask with its parent as focus."""
-    if not (draft.text or "").strip():
+    if not (given.text or "").strip():
         raise InvalidInputError(Problem.QUESTION_EMPTY())
-    return _start(state, chat, draft.text, draft.options(caller))
+    return _start(state, chat, given.text, given.options(caller))
 
 
 @router.post("/sessions/{session}/nodes/{node}/regenerate", status_code=202)
@@ -71,24 +71,20 @@ def regenerate(
         question = chat.node(question.parent)
     if question.deleted or question.role not in ("user", "tool", "function"):
         raise InvalidInputError(Problem.NOT_ANSWERABLE())
-    draft = Draft(focus=question.id, budget=given.budget if given else None)
-    return _start(state, chat, None, draft.options(caller))
+    choice = PromptChoice(focus=question.id, budget=given.budget if given else None)
+    return _start(state, chat, None, choice.options(caller))
 
 
-def _known(generation: str, chat: Chat) -> str:
-    question_of(chat, generation)
-    return generation
-
-
-GenerationId = Annotated[str, Depends(_known)]
+def _answer(generation: str, chat: Chat, state: Shared) -> Answer:
+    return state.engine.answers.get(chat, generation)
 
 
 @router.get(f"{_GENERATION}/events", response_class=EventSourceResponse)
 async def follow_generation(
-    name: GenerationId, chat: Chat, state: Shared
+    answer: Annotated[Answer, Depends(_answer)], chat: Chat, state: Shared
 ) -> AsyncIterable[Delta | Done | Failed]:
     """The text from its start, then as it arrives, then the end. Leaving does not stop it."""
-    async for event in _events(state, chat, name):
+    async for event in _events(state, chat, answer):
         if isinstance(event, str):
             yield Delta(type="delta", text=well_formed(event))
         elif event.error:
@@ -98,35 +94,36 @@ async def follow_generation(
 
 
 @router.post(f"{_GENERATION}/stop", status_code=204)
-def stop_generation(name: GenerationId, chat: Chat, state: Shared) -> None:
+def stop_generation(generation: str, chat: Chat, state: Shared) -> None:
     """What has arrived is stored, and marked `partial`."""
-    state.generations.stop(chat, name)
+    state.engine.answers.stop(chat, generation)
 
 
 def _start(state: State, chat: Session, text: str | None, options: Options) -> Generation:
-    model, began = state.upstream.model(), time.perf_counter()
+    if not state.engine.upstream.follow():
+        raise ModelError(Problem.NO_MODEL_CHOSEN())
+    model, began = state.engine.model(), time.perf_counter()
     stream = chat.stream(text, model=model, **options)
     trace = stream.context.trace
     state.metrics.turn(time.perf_counter() - began, trace.history_tokens, trace.tokens)
-    name = state.generations.start(chat, stream)
-    return {"id": name, "question": stream.question.id, "text": ""}
+    answer = state.engine.answers.start(chat, stream)
+    return {"id": answer.id, "question": answer.question.id, "text": ""}
 
 
-async def _events(state: State, chat: Session, name: str) -> AsyncIterator[str | Ending]:
-    generation, sent = state.generations.here(chat, name), 0
+async def _events(state: State, chat: Session, answer: Answer) -> AsyncIterator[str | Ending]:
+    sent = 0
     while not state.closing.is_set():
-        if generation:
-            ending, pieces = generation.ending, generation.pieces[sent:]
-            text, sent = "".join(pieces), sent + len(pieces)
-        else:
-            try:
-                outcome = await to_thread.run_sync(state.generations.outcome, chat, name)
-            except MoorlineError as error:
-                outcome = "", Ending(error=error.phrase)
-            text, ending = outcome or ("", None)
-        if text:
+        # The ending is read first, so that no piece can arrive between the two and be lost.
+        ending, pieces = answer.ending, answer.pieces[sent:]
+        sent += len(pieces)
+        if text := "".join(pieces):
             yield text
         if ending:
             yield ending
             return
-        await asyncio.sleep(_FRAME_SECONDS if generation else _POLL_SECONDS)
+        await asyncio.sleep(_FRAME_SECONDS if answer.live else _POLL_SECONDS)
+        if not answer.live:
+            try:
+                answer = await to_thread.run_sync(state.engine.answers.get, chat, answer.id)
+            except MoorlineError as error:
+                answer.ending = Ending(error=error.phrase)

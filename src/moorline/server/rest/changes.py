@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterable
+from functools import partial
 from typing import Annotated, Literal
 
 from anyio import to_thread
@@ -9,14 +10,14 @@ from fastapi import HTTPException, Query, Request
 from fastapi.sse import EventSourceResponse
 from typing_extensions import TypedDict
 
+from moorline.engine import Versions
 from moorline.errors import StoreError
 from moorline.server.access import api_caller
 from moorline.server.rest.asking import Generation
-from moorline.server.rest.routing import AnyShelf, Signed, new_router
+from moorline.server.rest.routing import AnySession, Signed, new_router
 from moorline.server.rest.sessions import Topic
 from moorline.server.rest.shapes import Edge, NodeBrief, Session, brief_of, links_among, session_of
 from moorline.server.state import Shared
-from moorline.sources.finding import topic_names
 
 router = new_router("changes")
 
@@ -47,22 +48,22 @@ class SessionDeleted(TypedDict):
 
 
 @router.get("/sessions/{session}/changes")
-def get_changes(shelf: AnyShelf, state: Shared, since: Annotated[int, Query(ge=0)] = 0) -> Changes:
+def get_changes(
+    session: AnySession, state: Shared, since: Annotated[int, Query(ge=0)] = 0
+) -> Changes:
     """The nodes changed after a version, with all edges, topics and running generations.
 
     `since=0` is the whole canvas, and `session.version` is the next `since`.
     """
-    with shelf.replica.read() as replica:
-        info, nodes = replica.info, replica.changed_since(since)
-        edges, topics = links_among(replica.graph.edges()), topic_names(replica)
+    changes = session.changes(since)
     return {
-        "session": session_of(state.engine.runtime, info),
-        "nodes": [brief_of(node) for node in nodes if node.kind != "memory"],
-        "edges": edges,
-        "topics": [{"id": topic.id, "label": topic.label} for topic in topics],
+        "session": session_of(changes.info),
+        "nodes": [brief_of(node) for node in changes.nodes if node.kind != "memory"],
+        "edges": links_among(changes.edges),
+        "topics": [{"id": topic.id, "label": topic.label} for topic in changes.topics],
         "generations": [
-            {"id": name, "question": question.id, "text": text}
-            for name, question, text in state.generations.running(shelf)
+            {"id": answer.id, "question": answer.question.id, "text": "".join(answer.pieces)}
+            for answer in state.engine.answers.running(session)
         ],
     }
 
@@ -72,23 +73,21 @@ async def follow_changes(
     request: Request, caller: Signed, state: Shared
 ) -> AsyncIterable[Ready | SessionChanged | SessionDeleted]:
     """An event whenever any process creates, writes or deletes one of the owner's sessions."""
-    catalog = state.store.catalog(caller.owner)
+    read = partial(state.engine.versions, owner=caller.owner)
 
-    def look(last: object) -> tuple[object, dict[str, int] | None]:
+    def look(known: Versions) -> Versions:
         api_caller(request, state)  # The token may have been revoked since.
-        stamp = catalog.stamp()
-        return stamp, None if stamp == last else catalog.versions()
+        return read(known)
 
-    stamp = await to_thread.run_sync(catalog.stamp)
-    known = await to_thread.run_sync(catalog.versions)
+    known = await to_thread.run_sync(read)
     yield Ready(type="ready")
     while not state.closing.is_set():
         await asyncio.sleep(_POLL_SECONDS)
         try:
-            stamp, versions = await to_thread.run_sync(look, stamp)
+            versions = await to_thread.run_sync(look, known)
         except (StoreError, HTTPException):
             return
-        if versions is None:
+        if versions is known:
             continue
         for session in known.keys() - versions.keys():
             yield SessionDeleted(type="deleted", id=session)

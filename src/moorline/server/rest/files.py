@@ -23,10 +23,9 @@ from moorline.phrases.phrase import Phrase
 from moorline.phrases.problems import Problem
 from moorline.server.access import Caller
 from moorline.server.failures import Coding, coding, phrase_of
-from moorline.server.rest.routing import AnyShelf, Body, Signed, encoded, new_router
+from moorline.server.rest.routing import AnySession, Body, Signed, encoded, new_router
 from moorline.server.rest.shapes import Node, node_of
 from moorline.server.state import Shared, State
-from moorline.store.filing import Existing
 
 router = new_router("files")
 
@@ -108,7 +107,7 @@ async def import_file(
     project: Name = "",
     knowledge: Name = "",
     folder: Annotated[str, Query(max_length=limits.LABEL_CHARACTERS)] = "",
-    existing: Existing = "replace",
+    existing: formats.Existing = "replace",
     allow_secrets: bool = False,
 ) -> Response:
     """The body is one file. A chat export becomes sessions, in `project` if one is given.
@@ -167,9 +166,9 @@ def choose_files(offer: Offer) -> Choice:
 
 
 @router.post("/sessions/{session}/nodes/{node}/revert")
-def revert_node(node: str, given: Reversion, shelf: AnyShelf) -> Node:
+def revert_node(node: str, given: Reversion, session: AnySession) -> Node:
     """Give a document the text that it had before it was last replaced or edited."""
-    return node_of(shelf.revert(node, version=given.version))
+    return node_of(session.revert(node, version=given.version))
 
 
 @router.get(
@@ -178,7 +177,7 @@ def revert_node(node: str, given: Reversion, shelf: AnyShelf) -> Node:
     responses={200: {"content": {"*/*": {}}, "description": "A file"}},
 )
 def export_session(
-    shelf: AnyShelf,
+    session: AnySession,
     format: Literal["moorline", "canvas", "markdown", "openai"] = "moorline",
     focus: str | None = None,
     reveal: bool = False,
@@ -187,7 +186,7 @@ def export_session(
 
     Sensitive values are masked unless `reveal` is set; `X-Moorline-Masked` says how many.
     """
-    file = formats.export(shelf, format, focus=focus, reveal=reveal)
+    file = formats.export(session, format, focus=focus, reveal=reveal)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name, safe='')}",
         "X-Moorline-Masked": str(file.masked),

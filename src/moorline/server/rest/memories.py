@@ -5,13 +5,9 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from moorline.errors import ConflictError, NotFoundError
-from moorline.graph import memories
-from moorline.graph.memories import MemoryType, Status
-from moorline.graph.node import State
-from moorline.phrases.problems import Problem
+import moorline
+from moorline import MemoryType, State, Status
 from moorline.server.rest.routing import Body, Chat, Limit, Offset, Page, new_router, page_of
-from moorline.session import Session
 
 router = new_router("memory")
 
@@ -64,33 +60,15 @@ def add_memory(given: NewMemory, chat: Chat) -> Memory:
 @router.patch(f"{_MEMORIES}/{{memory}}")
 def edit_memory(memory: str, given: MemoryEdit, chat: Chat) -> Memory:
     """New text, or making one active, gives a new memory. The old one stays as history."""
-    with chat.replica.lock:
-        found = _find(chat, memory)
-        if given.version is not None and (
-            given.version != found.node.version or found.superseded_by
-        ):
-            raise ConflictError(Problem.MEMORY_CHANGED())
-        text = found.text if given.text is None else given.text
-        if text != found.text or (given.status == "active" and found.status != "active"):
-            found = chat.memory.correct(found.id, text)
-        if given.status == "rejected":
-            found = chat.memory.reject(found.id)
-    return _shape(found)
+    return _shape(chat.memory.edit(memory, **dict(given)))
 
 
 @router.delete(f"{_MEMORIES}/{{memory}}", status_code=204)
 def delete_memory(memory: str, chat: Chat) -> None:
-    chat.delete(_find(chat, memory).id)
+    chat.delete(chat.memory.get(memory).id)
 
 
-def _find(chat: Session, memory_id: str) -> memories.Memory:
-    with chat.replica.read() as replica:
-        if found := memories.memories_given(replica.graph, lambda _: True).get(memory_id):
-            return found
-    raise NotFoundError(Problem.NO_SUCH_MEMORY(id=memory_id[:40]))
-
-
-def _shape(memory: memories.Memory) -> Memory:
+def _shape(memory: moorline.Memory) -> Memory:
     return {
         "id": memory.id,
         "type": memory.type,

@@ -1,16 +1,16 @@
 """Nodes, and the links between them."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+import moorline
+from moorline import ROOT, Link, Material, State
 from moorline.errors import InvalidInputError
-from moorline.graph import node as graph
-from moorline.graph.node import ROOT, Link, Material, State
-from moorline.graph.times import now
 from moorline.server.rest.routing import (
-    AnyShelf,
+    AnySession,
     Body,
     Chat,
     Limit,
@@ -101,9 +101,9 @@ class Restoration(Body):
 
 
 @router.get(_NODES)
-def list_nodes(shelf: AnyShelf, cursor: Offset = 0, limit: Limit = 200) -> Page[NodeBrief]:
+def list_nodes(session: AnySession, cursor: Offset = 0, limit: Limit = 200) -> Page[NodeBrief]:
     """In order of arrival, with tombstones and without memories."""
-    page = page_of(shelf.nodes(deleted=True), cursor, limit)
+    page = page_of(session.nodes(deleted=True), cursor, limit)
     return {"items": list(map(brief_of, page["items"])), "next": page["next"]}
 
 
@@ -117,61 +117,62 @@ def add_node(given: NewNode, chat: Chat) -> Node:
 
 
 @router.patch(_NODES, status_code=204)
-def arrange_nodes(given: Arrangement, shelf: AnyShelf) -> None:
+def arrange_nodes(given: Arrangement, session: AnySession) -> None:
     """Move, pin or mute many nodes in one write."""
-    shelf.arrange(
+    session.arrange(
         {item.id: item.model_dump(exclude={"id"}, exclude_unset=True) for item in given.items}
     )
 
 
 @router.post(f"{_NODES}/read")
-def read_nodes(given: Ids, shelf: AnyShelf) -> Nodes:
+def read_nodes(given: Ids, session: AnySession) -> Nodes:
     """Unknown ids are skipped."""
-    with shelf.replica.read() as replica:
-        return {"items": [node_of(replica.graph[id]) for id in given.ids if id in replica.graph]}
+    return {"items": list(map(node_of, session.nodes(given.ids, memories=True, deleted=True)))}
 
 
 @router.get(f"{_NODES}/{{node}}")
-def get_node(node: str, shelf: AnyShelf) -> Node:
-    return node_of(shelf.node(node))
+def get_node(node: str, session: AnySession) -> Node:
+    return node_of(session.node(node))
 
 
 @router.patch(f"{_NODES}/{{node}}")
-def edit_node(node: str, given: NodeEdit, shelf: AnyShelf) -> Node:
-    return node_of(shelf.edit(node, **dict(given)))
+def edit_node(node: str, given: NodeEdit, session: AnySession) -> Node:
+    return node_of(session.edit(node, **dict(given)))
 
 
 @router.delete(f"{_NODES}/{{node}}")
-def delete_node(node: str, shelf: AnyShelf) -> Removed:
+def delete_node(node: str, session: AnySession) -> Removed:
     """Gives back what was erased, for `restore`. The server keeps none of it."""
-    with shelf.replica.read() as replica:
-        edges = replica.graph.edges_from(node) + replica.graph.edges_to(node)
-        removed = Removed(node=node_of(replica.graph[node]), edges=links_among(edges))
-    shelf.delete(node)
+    removed = Removed(node=node_of(session.node(node)), edges=links_among(session.edges(node)))
+    session.delete(node)
     return removed
 
 
 @router.post(f"{_NODES}/{{node}}/restore")
-def restore_node(node: str, given: Restoration, shelf: AnyShelf) -> Node:
+def restore_node(node: str, given: Restoration, session: AnySession) -> Node:
     """Undo a deletion. Links whose other end has been deleted are skipped."""
-    if not isinstance(given.node.message.get("content", ""), str) and shelf.node(node).is_material:
+    if (
+        not isinstance(given.node.message.get("content", ""), str)
+        and session.node(node).is_material
+    ):
         raise InvalidInputError("the content of a note, code, doc or decision must be text")
-    kept = graph.Node(id=node, at=now(), **dict(given.node))
-    return node_of(shelf.restore(kept, [graph.Edge(**edge, at=now()) for edge in given.edges]))
+    kept = moorline.Node(id=node, at=datetime.now(UTC), **dict(given.node))
+    edges = [moorline.Edge(**edge, at=kept.at) for edge in given.edges]
+    return node_of(session.restore(kept, edges))
 
 
 @router.get(_EDGES)
-def list_edges(shelf: AnyShelf, cursor: Offset = 0, limit: Limit = 1000) -> Page[Edge]:
+def list_edges(session: AnySession, cursor: Offset = 0, limit: Limit = 1000) -> Page[Edge]:
     """A message's own place in the tree is its `parent`, not an edge."""
-    return page_of(links_among(shelf.edges()), cursor, limit)
+    return page_of(links_among(session.edges()), cursor, limit)
 
 
 @router.post(_EDGES, status_code=201)
-def add_edge(edge: Edge, shelf: AnyShelf) -> Edge:
-    shelf.link(**edge)
+def add_edge(edge: Edge, session: AnySession) -> Edge:
+    session.link(**edge)
     return edge
 
 
 @router.delete(_EDGES, status_code=204)
-def delete_edge(source: str, target: str, relation: Link, shelf: AnyShelf) -> None:
-    shelf.unlink(source, target, relation)
+def delete_edge(source: str, target: str, relation: Link, session: AnySession) -> None:
+    session.unlink(source, target, relation)

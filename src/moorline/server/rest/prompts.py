@@ -2,24 +2,27 @@
 
 from typing import Annotated, Any, cast
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 from typing_extensions import TypedDict
 
-from moorline.assemble import context
-from moorline.drift import Drift
+import moorline
+from moorline import Drift, Options
 from moorline.phrases.phrase import Coded
 from moorline.server.access import Caller
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
-from moorline.turn.options import Options
 
 router = new_router("context")
 
 Budget = Annotated[int | None, Field(ge=0, le=10**9)]
 
 
-class Draft(Body):
+class PromptChoice(Body):
+    # Clients generated from the OpenAPI schema know it by this name.
+    __qualname__ = "Draft"
+    model_config = ConfigDict(title="Draft")
+
     text: str | None = None
     focus: str | None = Field(default=None, description='A node, or "root". By default the head.')
     links: list[str] | None = None
@@ -76,17 +79,19 @@ class Prompt(TypedDict):
 
 
 @router.post("/sessions/{session}/context")
-def preview_context(draft: Draft, chat: Chat, caller: Signed, state: Shared) -> Context:
+def preview_context(given: PromptChoice, chat: Chat, caller: Signed, state: Shared) -> Context:
     """What `ask` would send. Nothing changes, and the model is not called."""
-    found = _preview(draft, chat, caller, state)
-    drift = found.drift if draft.text else None
+    found = _preview(given, chat, caller, state)
+    drift = found.drift if given.text else None
     return {"messages": found.messages, "trace": cast(Trace, found.trace.to_dict()), "drift": drift}
 
 
 @router.post("/sessions/{session}/context/why/{node}")
-def explain_node(node: str, draft: Draft, chat: Chat, caller: Signed, state: Shared) -> TraceItem:
+def explain_node(
+    node: str, given: PromptChoice, chat: Chat, caller: Signed, state: Shared
+) -> TraceItem:
     """Why any node would be in the prompt or out of it."""
-    return cast(TraceItem, _preview(draft, chat, caller, state).trace.explain(node).to_dict())
+    return cast(TraceItem, _preview(given, chat, caller, state).trace.explain(node).to_dict())
 
 
 @router.get("/sessions/{session}/nodes/{node}/prompt")
@@ -97,6 +102,6 @@ def get_prompt(node: str, chat: Chat) -> Prompt:
     return {"messages": found.messages, "trace": cast(Trace, found.trace.to_dict()), "exact": exact}
 
 
-def _preview(draft: Draft, chat: Session, caller: Caller, state: State) -> context.Context:
-    state.upstream.prepare_previews()
-    return chat.context(draft.text or None, **draft.options(caller))
+def _preview(given: PromptChoice, chat: Session, caller: Caller, state: State) -> moorline.Context:
+    state.engine.upstream.prepare_previews()
+    return chat.context(given.text or None, **given.options(caller))

@@ -105,18 +105,18 @@ async def _administrator(caller: Signed) -> None:
 ADMIN_ONLY = [Depends(_administrator)]
 
 
-def _shelf(session: str, caller: Signed, state: Shared) -> BaseSession:
+def _session(session: str, caller: Signed, state: Shared) -> BaseSession:
     return state.engine.open(session, owner=caller.owner)
 
 
-AnyShelf = Annotated[BaseSession, Depends(_shelf)]
+AnySession = Annotated[BaseSession, Depends(_session)]
 """A session or a knowledge base."""
 
 
-async def _chat(shelf: AnyShelf) -> Session:
-    if not isinstance(shelf, Session):
+async def _chat(session: AnySession) -> Session:
+    if not isinstance(session, Session):
         raise InvalidInputError(Problem.NOT_A_CONVERSATION())
-    return shelf
+    return session
 
 
 Chat = Annotated[Session, Depends(_chat)]

@@ -1,15 +1,14 @@
 """Sessions, knowledge bases, their topics, and search."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import Query
 from typing_extensions import TypedDict
 
-from moorline.graph.node import new_id
+import moorline
+from moorline import SearchResult, SessionInfo, new_id
 from moorline.server.rest.routing import (
-    AnyShelf,
+    AnySession,
     Body,
     Chat,
     Limit,
@@ -21,16 +20,12 @@ from moorline.server.rest.routing import (
 )
 from moorline.server.rest.shapes import Session, session_of
 from moorline.server.state import Shared
-from moorline.sources.finding import Match, search_all, topic_names
-from moorline.store.catalog import SessionInfo, SessionKind
-from moorline.turn.runtime import Runtime
 
 router = new_router("sessions")
 
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}-[0-9A-Za-z]{1,64}$")]
 Few = Annotated[int, Query(ge=1, le=1000)]
 Words = Annotated[str, Query(max_length=1000)]
-_BATCH = 200
 
 
 class NewSession(Body):
@@ -79,13 +74,14 @@ def list_sessions(
     project: str | None = None,
 ) -> Page[Session]:
     """Most recently active first."""
-    runtime = state.engine.runtime
-    wanted = (
-        info
-        for info in _listed(runtime, caller.owner, "chat", cursor)
-        if archived in (None, runtime.is_archived(info)) and project in (None, info.project)
+    found = state.engine.catalog(
+        owner=caller.owner,
+        archived=archived,
+        project=project,
+        after=_after(cursor),
+        limit=limit + 1,
     )
-    return _page(runtime, wanted, limit)
+    return _page(found, limit)
 
 
 @router.post("/sessions", status_code=201)
@@ -95,23 +91,23 @@ def create_session(given: NewSession, caller: Signed, state: Shared) -> Session:
     fields: dict[str, Any] = {"project": project, "knowledge": caller.knowledge or None}
     fields |= given.model_dump(exclude={"name"}, exclude_none=True)
     chat = state.engine.session(given.name or new_id(), owner=caller.owner, **fields)
-    return get_session(chat, state)
+    return get_session(chat)
 
 
 @router.get("/sessions/{session}")
-def get_session(shelf: AnyShelf, state: Shared) -> Session:
-    return session_of(state.engine.runtime, shelf.info)
+def get_session(session: AnySession) -> Session:
+    return session_of(session.describe())
 
 
 @router.patch("/sessions/{session}")
-def edit_session(given: SessionEdit, chat: Chat, state: Shared) -> Session:
+def edit_session(given: SessionEdit, chat: Chat) -> Session:
     chat.update(**dict(given))
-    return get_session(chat, state)
+    return get_session(chat)
 
 
 @router.delete("/sessions/{session}", status_code=204)
-def delete_session(shelf: AnyShelf, state: Shared) -> None:
-    state.engine.delete(shelf)
+def delete_session(session: AnySession, state: Shared) -> None:
+    state.engine.delete(session)
 
 
 @router.get("/knowledge")
@@ -119,16 +115,17 @@ def list_knowledge(
     caller: Signed, state: Shared, cursor: Cursor = None, limit: Few = 100
 ) -> Page[Session]:
     """A knowledge base's id serves in the paths for sessions, to read, search and delete."""
-    runtime = state.engine.runtime
-    return _page(runtime, _listed(runtime, caller.owner, "knowledge", cursor), limit)
+    found = state.engine.catalog(
+        "knowledge", owner=caller.owner, after=_after(cursor), limit=limit + 1
+    )
+    return _page(found, limit)
 
 
 @router.get("/sessions/{session}/topics")
-def list_topics(shelf: AnyShelf, cursor: Offset = 0, limit: Limit = 1000) -> Page[Topic]:
+def list_topics(session: AnySession, cursor: Offset = 0, limit: Limit = 1000) -> Page[Topic]:
     """Those of every branch. A topic's id is that of the message which first opened it."""
-    with shelf.replica.read() as replica:
-        topics = [Topic(id=topic.id, label=topic.label) for topic in topic_names(replica)]
-    return page_of(topics, cursor, limit)
+    topics = session.topics() if isinstance(session, moorline.Session) else []
+    return page_of([Topic(id=topic.id, label=topic.label) for topic in topics], cursor, limit)
 
 
 @router.patch("/sessions/{session}/topics/{topic}")
@@ -138,23 +135,22 @@ def rename_topic(topic: str, given: TopicEdit, chat: Chat) -> Topic:
 
 
 @router.put("/sessions/{session}/next-topic")
-def set_next_topic(given: TopicWish, chat: Chat, state: Shared) -> Session:
+def set_next_topic(given: TopicWish, chat: Chat) -> Session:
     """Have the next user message open a new topic, or go back to `topic`."""
     chat.new_topic(given.topic, after=given.after)
-    return get_session(chat, state)
+    return get_session(chat)
 
 
 @router.delete("/sessions/{session}/next-topic")
-def withdraw_next_topic(chat: Chat, state: Shared) -> Session:
+def withdraw_next_topic(chat: Chat) -> Session:
     chat.same_topic()
-    return get_session(chat, state)
+    return get_session(chat)
 
 
 @router.get("/sessions/{session}/search")
-def search_session(q: Words, shelf: AnyShelf, cursor: Offset = 0, limit: Few = 50) -> Page[Hit]:
+def search_session(q: Words, session: AnySession, cursor: Offset = 0, limit: Few = 50) -> Page[Hit]:
     """Over all branches and material: the very text first, then all of its words."""
-    hits = [_hit(shelf.id, match) for match in shelf.search(q, cursor + limit + 1)]
-    return page_of(hits, cursor, limit)
+    return page_of(list(map(_hit, session.search(q, cursor + limit + 1))), cursor, limit)
 
 
 @router.get("/search")
@@ -162,27 +158,20 @@ def search(
     q: Words, caller: Signed, state: Shared, cursor: Offset = 0, limit: Few = 50
 ) -> Page[Hit]:
     """Over all sessions, most recently active first."""
-    found = search_all(state.engine.runtime.replicas, caller.owner, q, cursor + limit + 1)
-    return page_of([_hit(session, match) for session, match in found], cursor, limit)
+    found = state.engine.search(q, cursor + limit + 1, owner=caller.owner)
+    return page_of(list(map(_hit, found)), cursor, limit)
 
 
-def _hit(session: str, match: Match) -> Hit:
-    return Hit(session=session, node=match.node.id, snippet=match.snippet, score=match.score)
+def _hit(found: SearchResult) -> Hit:
+    return Hit(session=found.session, node=found.node.id, snippet=found.snippet, score=found.score)
 
 
-def _listed(
-    runtime: Runtime, owner: str, kind: SessionKind, cursor: str | None
-) -> Iterator[SessionInfo]:
-    catalog, after = runtime.store.catalog(owner), None
-    if cursor:
-        active, _, session_id = cursor.partition("-")
-        after = SessionInfo(owner=owner, name="", id=session_id, active=float(active))
-    while batch := catalog.page(kind, _BATCH, after):
-        yield from batch
-        after = batch[-1]
+def _after(cursor: str | None) -> tuple[float, str] | None:
+    active, _, session_id = (cursor or "").partition("-")
+    return (float(active), session_id) if cursor else None
 
 
-def _page(runtime: Runtime, infos: Iterator[SessionInfo], limit: int) -> Page[Session]:
-    shown = list(islice(infos, limit))
-    cursor = f"{shown[-1].active:.9f}-{shown[-1].id}" if next(infos, None) else None
-    return {"items": [session_of(runtime, info) for info in shown], "next": cursor}
+def _page(found: list[SessionInfo], limit: int) -> Page[Session]:
+    shown = found[:limit]
+    cursor = f"{shown[-1].active:.9f}-{shown[-1].id}" if found[limit:] else None
+    return {"items": list(map(session_of, shown)), "next": cursor}

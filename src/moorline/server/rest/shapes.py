@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, NotRequired, cast
+from typing import Any, NotRequired, cast, get_args
 
 from typing_extensions import TypedDict
 
-from moorline.graph import node as graph
-from moorline.graph.node import LINKS, Kind, Link, Shift, State
-from moorline.session import Session as Chat
-from moorline.store.catalog import NextTopic, SessionInfo
-from moorline.turn.runtime import Runtime
+import moorline
+from moorline import Kind, Link, NextTopic, SessionInfo, Shift, State
 from moorline.wire import calls_of
 
 _PREVIEW_CHARACTERS = 200
+_LINKS = get_args(Link)
 
 
 class Session(TypedDict):
@@ -68,15 +66,15 @@ class Edge(TypedDict):
     relation: Link
 
 
-def session_of(runtime: Runtime, info: SessionInfo) -> Session:
+def session_of(info: SessionInfo) -> Session:
     return {
         "id": info.id,
         "name": info.name,
-        "title": info.title or Chat(runtime, info).title,
+        "title": info.title,
         "project": info.project,
         "user": info.user,
         "knowledge": list(info.knowledge),
-        "archived": info.kind == "chat" and runtime.is_archived(info),
+        "archived": info.archived,
         "created": datetime.fromtimestamp(info.created, UTC),
         "active": datetime.fromtimestamp(info.active, UTC),
         "version": info.version,
@@ -85,7 +83,7 @@ def session_of(runtime: Runtime, info: SessionInfo) -> Session:
     }
 
 
-def brief_of(node: graph.Node) -> NodeBrief:
+def brief_of(node: moorline.Node) -> NodeBrief:
     brief: dict[str, Any] = {
         "id": node.id,
         "seq": node.seq,
@@ -108,7 +106,7 @@ def brief_of(node: graph.Node) -> NodeBrief:
     return cast(NodeBrief, brief)
 
 
-def node_of(node: graph.Node) -> Node:
+def node_of(node: moorline.Node) -> Node:
     return {
         **brief_of(node),
         "content": node.content,
@@ -119,14 +117,14 @@ def node_of(node: graph.Node) -> Node:
     }
 
 
-def links_among(edges: Iterable[graph.Edge]) -> list[Edge]:
+def links_among(edges: Iterable[moorline.Edge]) -> list[Edge]:
     """The edges that users make. Those of memories show in the memories."""
     return [
         {"source": edge.source, "target": edge.target, "relation": cast(Link, edge.relation)}
         for edge in edges
-        if edge.relation in LINKS
+        if edge.relation in _LINKS
     ]
 
 
-def _calls(node: graph.Node) -> str:
+def _calls(node: moorline.Node) -> str:
     return " ".join(f"{call.name}({call.arguments})" for call in calls_of(node.message))

@@ -14,11 +14,12 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from moorline.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
+from moorline.errors import ConflictError, InvalidInputError, StoreError
 from moorline.store import copying, erasures, keys, revocations
 from moorline.store.copying import Contents
 from moorline.store.database import DamagedError, Database, database_url
 from moorline.store.migrations import VERSIONS, upgrade, version_of
+from moorline.store.probing import damage, existing
 from moorline.store.refreshing import refresh
 from moorline.store.vault import Vault, fingerprint
 
@@ -33,7 +34,11 @@ class Copied:
 
 
 def backup(db: str, file: Path, *, key: str | None = None, with_key: bool = True) -> Copied:
-    """Write the store as it stands at one moment. Others may go on writing to it."""
+    """Write the store `db` to a new `file`, as it stands at one moment. It may be in use.
+
+    `key` is the store's, if that is not in its key file. Returns what was copied. Raises
+    `ConflictError` if the file exists, and `NotFoundError` if the store does not.
+    """
     if file.exists():
         raise ConflictError(f"{file} exists already. Name a new file")
     with existing(db) as source, _scratch(file.parent) as folder:
@@ -59,7 +64,11 @@ def backup(db: str, file: Path, *, key: str | None = None, with_key: bool = True
 
 
 def restore(file: Path, db: str, *, key: str | None = None, replace: bool = False) -> Copied:
-    """All or nothing. With `replace` the store may hold sessions, be in use, or be damaged."""
+    """Put the backup `file` into the store `db`, all or nothing, and return what was copied.
+
+    With `replace` the store may hold sessions, be in use, or be damaged. Without it, one with
+    sessions raises `ConflictError`. A file that is no backup raises `InvalidInputError`.
+    """
     with _scratch(None) as folder:
         _unpack(file, folder)
         try:
@@ -78,7 +87,10 @@ def restore(file: Path, db: str, *, key: str | None = None, replace: bool = Fals
 
 
 def move(db: str, to: str, *, key: str | None = None) -> Copied:
-    """Copy a store into an empty database. The original stays as it is."""
+    """Copy the store `db` into the empty database `to`, and return what was copied.
+
+    The original stays. Raises `ConflictError` if `to` holds sessions, or `db` changes meanwhile.
+    """
     with existing(db) as source:
         if source.url == database_url(to):
             raise InvalidInputError("a store cannot be moved to where it is")
@@ -93,29 +105,6 @@ def move(db: str, to: str, *, key: str | None = None) -> Copied:
                     "uses it, then run `moorline backup` on it and `moorline restore --replace`"
                 )
         return copied
-
-
-@contextmanager
-def existing(db: str) -> Iterator[Database]:
-    """A store's database, where a mistyped name must not become a new store."""
-    url = database_url(db)
-    if url.drivername == "sqlite" and not Path(url.database or "").exists():
-        raise NotFoundError(f"there is no store at {url.database}")
-    with closing(Database(db)) as database:
-        if not version_of(database):
-            raise NotFoundError(f"there is no store at {database}")
-        yield database
-
-
-def damage(database: Database) -> str:
-    """What is wrong with a SQLite file's structure, if anything. This reads all of it."""
-    if not database.file:
-        return ""
-    with database.read() as connection:
-        verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
-    return (
-        "" if verdict == "ok" else f"the store {database} is damaged ({verdict.splitlines()[-1]})"
-    )
 
 
 def _key_of(source: Database, given: str | None) -> str | None:

@@ -1,19 +1,19 @@
-"""Where requests go: the endpoint in the settings, or the one chosen on the page since."""
+"""Where requests go: the endpoint in the settings, or one that was saved in the store since."""
 
 import re
 import threading
 import time
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
-from moorline.engine import Engine
 from moorline.errors import InvalidInputError, ModelError
 from moorline.llm import Model
 from moorline.llm.client import DEFAULT_BASE_URL
 from moorline.phrases.problems import Problem
-from moorline.server.loops import Loops
 from moorline.store import properties
+from moorline.turn.runtime import Runtime
 
 _PROPERTY = "upstream"
 _SECONDS_BETWEEN_LOOKS = 60
@@ -28,6 +28,7 @@ class Endpoint:
 
     @property
     def url(self) -> str:
+        """The address that requests go to."""
         return (self.base_url or DEFAULT_BASE_URL).strip().rstrip("/")
 
     @property
@@ -37,37 +38,31 @@ class Endpoint:
 
 
 class Upstream:
-    """Each use reads the store, so that all server processes agree. Its methods block."""
+    """The choice of endpoint and model that all processes share. Get it from `Engine.upstream`."""
 
-    def __init__(self, engine: Engine, loops: Loops) -> None:
-        settings = engine.settings
-        self._runtime, self._loops = engine.runtime, loops
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._store, settings = runtime, runtime.store, runtime.settings
         self._configured = Endpoint(
             settings.upstream, settings.model, settings.api_key.get_secret_value()
         )
         # Hashed, since an address from the environment may hold a password.
         address = f"upstream:{self._configured.url!a}".encode()
-        self._address_digest = engine.runtime.store.vault.digest(address).hex()
+        self._address_digest = self._store.vault.digest(address).hex()
         self._in_use = self._configured
-        self._own_model = None if settings.model else engine.runtime.model
+        self._own_model = None if settings.model else runtime.model
         self._switching = threading.Lock()
         self._next_look = 0.0
 
     def current(self) -> Endpoint:
-        store, configured = self._runtime.store, self._configured
-        if not (saved := properties.load_property(store, _PROPERTY)):
-            return configured
-        chosen = configured
-        # The later choice wins: a flag or variable that has changed since outranks the page.
-        if saved["replaces"]["address"] == self._address_digest:
-            unchanged = saved["replaces"]["model"] == configured.model
-            chosen = Endpoint(saved["base_url"], saved["model"] if unchanged else configured.model)
-        if (key := properties.load_upstream_key(store, chosen.url)) is None:
-            key = configured.key if chosen.url == configured.url else ""
-        return replace(chosen, key=key)
+        """Return the saved endpoint, or the one in the settings if those have changed since."""
+        saved = properties.load_property(self._store, _PROPERTY)
+        return self._resolved(saved) if saved else self._configured
 
     def proposed(self, base_url: str | None, model: str | None, key: str | None) -> Endpoint:
-        """A checked endpoint. Given no key it has the current one, at the same address only."""
+        """Return the endpoint that `save` would store. Raises `InvalidInputError` if it is unfit.
+
+        With no `key` it keeps the current one, but only if the address is the same.
+        """
         base_url, model = ((text or "").strip() or None for text in (base_url, model))
         current, url = self.current(), Endpoint(base_url, model).url
         if key is None:
@@ -79,11 +74,11 @@ class Upstream:
             raise InvalidInputError(error.phrase) from None
         if urlsplit(url).username is not None or urlsplit(url).query:
             raise InvalidInputError(Problem.BASE_URL_HOLDS_SECRET())
-        self._loops.refuse_address(url)
         return endpoint
 
     def save(self, base_url: str | None, model: str | None, key: str | None) -> None:
-        store, endpoint = self._runtime.store, self.proposed(base_url, model, key)
+        """Store a choice for every process to `follow`. It takes and raises as `proposed` does."""
+        store, endpoint = self._store, self.proposed(base_url, model, key)
         configured = (self._configured.url, self._configured.key)
         # A key from the environment stays there, and is not copied into a file.
         inherited = (endpoint.url, endpoint.key) == configured or (not endpoint.key and key is None)
@@ -92,31 +87,61 @@ class Upstream:
         replaced = {"address": self._address_digest, "model": self._configured.model}
         properties.save_property(store, _PROPERTY, chosen | {"replaces": replaced})
 
-    def is_ready(self) -> bool:
-        """Whether there is a model to try. This also has the engine use the current one."""
+    def follow(self) -> bool:
+        """Have the engine answer at the `current` endpoint. Returns whether it has one to try."""
         with self._switching:
             if (endpoint := self.current()) != self._in_use:
-                self._runtime.switch_model(partial(self.client, endpoint), endpoint.model)
-                self._in_use, self._next_look = endpoint, 0.0
+                self._switch(endpoint)
         if self._own_model and self._runtime.model is self._own_model:
             return True
         return bool(endpoint.base_url or (endpoint.model and endpoint.key))
 
-    def model(self) -> Model:
-        """The one that answers on the page."""
-        if not self.is_ready():
-            raise ModelError(Problem.NO_MODEL_CHOSEN())
-        return self._runtime.answering_model()
+    def adopt_saved(self) -> Model | None:
+        """Have the engine answer at the saved endpoint, unless its settings name another.
+
+        Unlike `follow`, it suits an engine that lacks the settings of the one that saved it.
+        Returns a client for the endpoint, or None if nothing has changed.
+        """
+        if not (saved := properties.load_property(self._store, _PROPERTY)):
+            return None
+        endpoint, chosen = self._resolved(saved), Endpoint(saved["base_url"], saved["model"])
+        if endpoint.url == chosen.url:
+            endpoint = replace(endpoint, model=endpoint.model or chosen.model)
+        elif endpoint.base_url or endpoint.model:
+            return None
+        else:  # It was saved over an upstream that this engine lacks, and this one names none.
+            endpoint = self._with_key(chosen)
+        with self._switching:
+            self._switch(endpoint)
+        return self.client(endpoint)
 
     def prepare_previews(self) -> None:
-        """Learn the model and its window, so that a preview is what would be sent."""
-        if self.is_ready() and time.monotonic() >= self._next_look:
+        """`follow`, and learn the model's window, so that `context` gives what would be sent."""
+        if self.follow() and time.monotonic() >= self._next_look:
             try:
                 self._runtime.window_of(self._runtime.answering_model())
             except ModelError:
                 self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
 
     def client(self, endpoint: Endpoint, name: str | None = None) -> Model:
+        """Return a new `Model` at `endpoint`, by default the one that the endpoint names."""
         settings = self._runtime.settings
         name = name or endpoint.model or ""
         return Model(name, endpoint.url, endpoint.key, settings.timeout, window=settings.window)
+
+    def _resolved(self, saved: dict[str, Any]) -> Endpoint:
+        """`replaces` holds the settings at the time of saving, and so shows what has changed."""
+        chosen = configured = self._configured
+        if saved["replaces"]["address"] == self._address_digest:
+            unchanged = saved["replaces"]["model"] == configured.model
+            chosen = Endpoint(saved["base_url"], saved["model"] if unchanged else configured.model)
+        return self._with_key(chosen)
+
+    def _with_key(self, endpoint: Endpoint) -> Endpoint:
+        if (key := properties.load_upstream_key(self._store, endpoint.url)) is None:
+            key = self._configured.key if endpoint.url == self._configured.url else ""
+        return replace(endpoint, key=key)
+
+    def _switch(self, endpoint: Endpoint) -> None:
+        self._runtime.switch_model(partial(self.client, endpoint), endpoint.model)
+        self._in_use, self._next_look = endpoint, 0.0
