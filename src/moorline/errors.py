@@ -13,15 +13,18 @@ class MoorlineError(Exception):
 
     @property
     def phrase(self) -> Phrase:
+        """The message, with its code and arguments."""
         message = self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
         return Phrase.of(message, self.general_code)
 
     @property
     def code(self) -> str:
+        """Names the cause, and stays the same when the wording changes."""
         return self.phrase.code
 
     @property
     def arguments(self) -> Mapping[str, object]:
+        """The values in the message, by name."""
         return self.phrase.arguments
 
 

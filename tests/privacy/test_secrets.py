@@ -10,7 +10,6 @@ from moorline import Policy
 from moorline.formats import FORMATS, Upload, export, import_files
 from moorline.graph.node import new_id
 from moorline.server.running import Server
-from moorline.store.tokens import make_token
 from moorline.text.redaction import find_sensitive
 from tests.crashes import hashed
 from tests.prompts import small_talk, text
@@ -39,7 +38,7 @@ def test_every_field_is_sealed_and_comes_back(open_engine, upstream, found):
     names = {"owner": owner, "user": phone(), "project": phone(), "title": phone()}
     chat = engine.session(name := phone(), knowledge=base, **names)
     chat.update(capture=True)
-    make_token(engine.runtime.store, owner, name=phone(), project=phone())
+    engine.tokens.make(owner, name=phone(), project=phone())
     chat.add("system", f"Escalate to {phone()}.")
     first = chat.add(
         "user",
@@ -120,7 +119,7 @@ def test_credentials_are_sealed_in_each_syntax(open_engine, found):
         "postgres://u:p@{}@h": "ssW0rd77",
         "数据库的密码我改成了{}，别外传": "Lao(hu)88",
         "Charge {}": "4012.8888.8888.1881",
-        "It is {}": "07911123456",
+        "It is {}": "07911654321",
         "加我wx{}ok": "13698527410",
     }
     engine = open_engine()

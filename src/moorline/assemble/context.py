@@ -69,6 +69,7 @@ class Trace:
 
     @property
     def left(self) -> int:
+        """How many tokens of the budget are unspent."""
         return self.budget - (self.tokens - self.fixed)
 
     @cached_property
@@ -95,6 +96,7 @@ class Trace:
 
     @property
     def layers(self) -> dict[str, int]:
+        """The tokens that each layer takes."""
         totals: Counter[str] = Counter()
         for item in self.items:
             if item.included and item.layer:
@@ -118,6 +120,7 @@ class Trace:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the trace as JSON data, as the REST API gives it."""
         names = (
             "policy",
             "budget",
@@ -200,6 +203,7 @@ class Context:
 
     @property
     def tokens(self) -> int:
+        """The size of the whole request, tools included."""
         return self.trace.tokens
 
     @property

@@ -28,9 +28,11 @@ class Share:
             raise InvalidInputError(f"the {self.layer} layer needs 0 <= min <= max <= 1")
 
     def least(self, budget: int) -> int:
+        """Return the tokens of a budget that are set aside for the layer."""
         return max(int(self.min * budget), min(self.tokens, budget // 4))
 
     def most(self, budget: int) -> int:
+        """Return the most tokens of a budget that the layer may take."""
         return max(int(self.max * budget), self.least(budget))
 
 
@@ -79,6 +81,7 @@ class Policy:
             raise InvalidInputError(f"in a policy, {broken[0]}")
 
     def share(self, layer: Layer) -> Share | None:
+        """Return a layer's share, or None if the layer is off."""
         return next((share for share in self.layers if share.layer == layer), None)
 
     def sized(self, layer: Layer, *, min: float | None = None, max: float | None = None) -> Self:
@@ -94,6 +97,7 @@ class Policy:
         return replace(self, layers=layers if old else (*layers, new))
 
     def without(self, *layers: Layer) -> Self:
+        """Return this policy with some layers off. Raises `InvalidInputError` for an unknown one."""
         unwanted = {Share(layer).layer for layer in layers}
         return replace(self, layers=tuple(s for s in self.layers if s.layer not in unwanted))
 

@@ -32,6 +32,7 @@ class Drift:
 
     @property
     def shifted(self) -> bool:
+        """Whether the message leaves the current topic."""
         return self.verdict != "stay"
 
 

@@ -50,6 +50,7 @@ class LocalEmbedder:
 
     @property
     def ready(self) -> bool:
+        """Whether `embed` works now. Asking starts the loading, and never waits."""
         return self._model().ready
 
     @property
@@ -59,6 +60,7 @@ class LocalEmbedder:
 
     @property
     def status(self) -> Phrase:
+        """The state in plain words, with the reason if it is not ready."""
         return self._model().status
 
     def start(self) -> None:
@@ -66,11 +68,13 @@ class LocalEmbedder:
         self._model()
 
     def wait(self) -> bool:
+        """Wait until the model has loaded or failed to, and return whether it is ready."""
         model = self._model()
         model.settled.wait(SETUP_SECONDS + 60)
         return model.ready
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """Return a unit vector for each text. Raises `ModelError` if the model cannot load."""
         if not self.wait():
             raise ModelError(self.status)
         return self._model().embed(texts) if texts else np.empty((0, 0), np.float32)

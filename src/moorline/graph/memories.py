@@ -23,19 +23,23 @@ class Memory:
 
     @property
     def id(self) -> str:
+        """Its node's id."""
         return self.node.id
 
     @property
     def text(self) -> str:
+        """What it says."""
         return self.node.content
 
     @property
     def type(self) -> MemoryType:
+        """Whether it is the task, a fact or an entry of the summary."""
         value: MemoryType = self.node.metadata["type"]
         return value
 
     @property
     def status(self) -> Status:
+        """Whether it is active, or else why it is kept out of prompts."""
         return status_of(self.node)
 
     @property
@@ -60,6 +64,7 @@ class Memory:
 
     @property
     def standing(self) -> bool:
+        """Whether it is active, and nothing has superseded it."""
         return self.status == "active" and self.superseded_by is None
 
 

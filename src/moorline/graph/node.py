@@ -92,6 +92,7 @@ class Node:
 
     @property
     def content(self) -> str:
+        """Its text, without media, reasoning or tool calls."""
         return text_of(self.message)
 
     @property
@@ -101,6 +102,7 @@ class Node:
 
     @property
     def name(self) -> str | None:
+        """The speaker's name, if the message gives one."""
         return name_of(self.message)
 
     @property
@@ -110,10 +112,12 @@ class Node:
 
     @property
     def is_material(self) -> bool:
+        """Whether it is a note, code, a document or a decision."""
         return self.kind in MATERIALS
 
     @property
     def sendable(self) -> bool:
+        """Whether it may be in a prompt: it is neither deleted nor muted."""
         return not self.deleted and self.state != "muted"
 
 
@@ -128,4 +132,5 @@ class Edge:
 
     @property
     def key(self) -> tuple[str, str, Relation]:
+        """What makes it unique in its session."""
         return self.source, self.target, self.relation

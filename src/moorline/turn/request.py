@@ -11,16 +11,7 @@ from moorline.settings import LOCAL_OWNER
 from moorline.store.arguments import listed
 from moorline.store.catalog import SessionInfo
 from moorline.turn.queueing import waiter
-from moorline.wire import Body, Json, Message
-
-# What a client sends in place of a value that it does not have.
-_NO_VALUES = ("", "null", "undefined", "None")
-_TEMPLATES = (("{{", "}}"), ("${", "}"))
-
-
-def is_no_value(name: str) -> bool:
-    unfilled = (closing in name.partition(opening)[2] for opening, closing in _TEMPLATES)
-    return name.strip() in _NO_VALUES or any(unfilled)
+from moorline.wire import Body, Json, Message, is_no_value
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,7 @@ from moorline.wire.chat.writing import (
     without_reasoning,
     without_stale_reasoning,
 )
-from moorline.wire.data import plain
+from moorline.wire.data import is_no_value, plain
 from moorline.wire.parts import (
     RESULT_ROLES,
     ROLES,
@@ -93,6 +93,7 @@ __all__ = [
     "has_reasoning",
     "in_valid_order",
     "is_empty",
+    "is_no_value",
     "is_plain_text",
     "lines_of",
     "merged",

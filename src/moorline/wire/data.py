@@ -1,4 +1,4 @@
-"""JSON data from outside, copied and checked against the limits."""
+"""Values from outside: JSON data within the limits, and names that were never filled in."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,15 @@ from typing import Any
 from moorline import limits
 from moorline.errors import InvalidInputError, LimitError
 from moorline.phrases.problems import Problem
+
+# What a client sends in place of a value that it does not have.
+_NO_VALUES = ("", "null", "undefined", "None")
+_TEMPLATES = (("{{", "}}"), ("${", "}"))
+
+
+def is_no_value(name: str) -> bool:
+    unfilled = (closing in name.partition(opening)[2] for opening, closing in _TEMPLATES)
+    return name.strip() in _NO_VALUES or any(unfilled)
 
 
 def plain(value: object, depth: int = 0) -> Any:

@@ -12,8 +12,7 @@ from fastapi import HTTPException
 from moorline import Exchange, Request, limits
 from moorline.phrases.problems import Problem
 from moorline.server.access import Caller
-from moorline.turn.request import is_no_value
-from moorline.wire import Body
+from moorline.wire import Body, is_no_value
 
 # Providers' options. Nothing else is passed on: Open WebUI's headers hold names and addresses.
 _OPTIONS = ("anthropic-", "openai-beta", "http-referer", "x-title", "x-openrouter-", "user-agent")
