@@ -121,9 +121,14 @@ class _Begun(_Facade[Future[_Open]]):
 
 
 class AsyncExchange(_Begun[Exchange]):
-    async def finish(self, completion: Completion) -> Reply | None:
+    @property
+    def exchange(self) -> Exchange:
+        """For `outgoing`, `repeats` and the like. Raises `InvalidInputError` until it has begun."""
+        return self._begun
+
+    async def finish(self, *completions: Completion, hung_up: bool = False) -> Reply | None:
         """Store the model's answer and return the reply, like `Exchange.finish`."""
-        return await self._step(lambda exchange: exchange.finish(completion))
+        return await self._step(lambda begun: begun.finish(*completions, hung_up=hung_up))
 
 
 class AsyncReplyStream(_Begun[ReplyStream]):

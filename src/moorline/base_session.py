@@ -18,7 +18,7 @@ from moorline.store.filing import Existing, File, check_existing, store_file
 from moorline.store.placing import add_links
 from moorline.store.replica import Replica
 from moorline.turn.runtime import Runtime
-from moorline.wire import checked, plain, unspoken, with_role, with_text
+from moorline.wire import checked, plain, roleless, with_role, with_text
 
 if TYPE_CHECKING:
     from moorline.documents.choosing import Excluded
@@ -217,7 +217,7 @@ class BaseSession:
             if not (tombstone := graph[node.id]).deleted or tombstone.kind == "memory":
                 raise ConflictError(Problem.NOT_RESTORABLE())
             if tombstone.is_material:
-                message = unspoken(plain(node.content))
+                message = roleless(plain(node.content))
                 metadata = with_headings(tombstone.kind, node.content, metadata, keep=True)
             else:
                 message = checked(with_role(node.message, tombstone.role))

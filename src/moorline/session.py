@@ -162,7 +162,11 @@ class Session(BaseSession):
     ) -> ReplyStream:
         """Like `ask`, but return the text as it arrives. Iterating raises any `ModelError`."""
         model, exchange = self._begin_with(model, message, params, parent, options)
-        return ReplyStream(exchange, model.stream(**exchange.outgoing.body.payload))
+        try:
+            return ReplyStream(exchange, model.stream(**exchange.outgoing.body.payload))
+        except BaseException:
+            exchange.close()
+            raise
 
     def begin(self, message: Said | None = None, **options: Unpack[Options]) -> Exchange:
         """Store `message` and assemble its prompt, for a caller who asks the model itself.

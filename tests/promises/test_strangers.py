@@ -8,7 +8,7 @@ import pytest
 
 from tests.server.conftest import start  # noqa: F401
 from tests.server.proxy.calls import post
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 
 SEEDS = range(int(os.environ.get("MOORLINE_TEST_SEEDS", "4")))
 CANNED = [

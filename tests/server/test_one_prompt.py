@@ -5,7 +5,7 @@ import pytest
 from tests.prompts import small_talk, text
 from tests.server.calls import Canvas, ok
 from tests.server.proxy.calls import post
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 from tests.upstream import DEFAULT_TEXT, Reply, call
 
 OPENING = [user("I am vegetarian, and my number is 13812345678."), assistant("Noted.")]

@@ -6,8 +6,8 @@ from sqlalchemy import func, select
 from moorline import Completion
 from moorline.store.schema import attachments, receipts, shared_texts
 from tests.prompts import sent
-from tests.turn.resent.client import Client, assistant, user
-from tests.turn.resent.test_planning import TOOLS, step
+from tests.turn.clients.client import Client, assistant, user
+from tests.turn.clients.test_planning import TOOLS, step
 
 RULES = "Answer as the heron would. " * 200
 

@@ -13,7 +13,7 @@ from moorline.turn.request import Grant
 from moorline.wire.chat.reading import bare
 from tests.prompts import text
 from tests.store import released
-from tests.turn.resent.client import Client, user
+from tests.turn.clients.client import Client, user
 
 RECORDED = released.recorded()
 

@@ -1,17 +1,18 @@
 import gc
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from copy import deepcopy
 
 import pytest
 
-from moorline import Completion, Request
+from moorline import Completion, InvalidInputError, Request
 from moorline.assemble.assembly import assemble
 from moorline.store.replica import Replica
 from moorline.turn import exchange, gather
 from moorline.turn.locate import unstored
 from tests.prompts import small_talk, text
-from tests.turn.resent.client import Client, assistant, user
-from tests.upstream import vector
+from tests.turn.clients.client import Client, assistant, user
+from tests.upstream import call, vector
 
 TOOLS = [{"type": "function", "function": {"name": "read", "parameters": {"type": "object"}}}]
 
@@ -29,7 +30,7 @@ def test_assembly_needs_no_store_and_no_embedder_and_changes_nothing(open_engine
         session=chat.info, messages=asked, budget=900, links=[(notes.id, "references")]
     )
     with gather.gathering(engine.runtime, request, unstored(engine.runtime, request)) as gatherer:
-        inputs = gatherer.gather([]), gatherer.budget, gatherer.meter
+        inputs = gatherer.gather(), gatherer.budget, gatherer.meter
     expected = chat.context(asked[0], budget=900, links=notes.id)
     engine.close()
     monkeypatch.setattr(Replica, "read", None)
@@ -71,15 +72,75 @@ def test_a_preview_of_a_retry_is_its_prompt(chat):
         assert preview.messages == retry.context.messages == [user("Count to ten")]
 
 
-@pytest.mark.parametrize("retried", [False, True])
-def test_a_deleted_question_is_new_when_it_is_said_again_but_not_when_it_is_retried(
-    engine, retried
-):
+def test_a_deleted_question_is_new_from_an_application_and_held_back_from_a_client(engine):
     client = Client(engine, name="chat", only_new=True)
     client.send([user("Open the vault")], reply=None)
-    client.session.delete(client.node("Open the vault"))
-    client.options["retried"] = retried
-    assert ("vault" in text(client.send([user("Open the vault")]))) != retried
+    (chat := client.session).delete(client.node("Open the vault"))
+    assert "vault" not in text(client.send([user("Open the vault")], reply=None))
+    assert "vault" in text(chat.context("Open the vault"))
+
+
+def test_the_same_words_from_another_speaker_are_no_retry(chat):
+    for name in "ann", "bob":
+        chat.begin(user("Yes") | {"name": name}).close()
+    assert [node.name for node in chat.path()] == ["ann", "bob"]
+
+
+def test_a_turn_lasts_until_its_block_ends(chat, open_engine):
+    other = open_engine().session("chat")
+    with ThreadPoolExecutor(1) as threads:
+        with chat.begin("What is on page 1?") as turn:
+            turn.finish(
+                Completion(assistant(None) | {"tool_calls": [call("read")]}, None, None, "stop")
+            )
+            queued = threads.submit(other.add, "user", "Meanwhile")
+            assert not wait([queued], timeout=0.3).done
+            chat.add("tool", "A title.", tool_call_id="call_1")
+        queued.result()
+    assert [node.role for node in chat.path()] == ["user", "assistant", "tool", "user"]
+
+
+def test_a_clients_exchange_that_is_left_unfinished_can_be_retried(engine):
+    request = Request(messages=[user("Hello")])
+    for _ in range(2):
+        with pytest.raises(ConnectionError), engine.begin(request):
+            raise ConnectionError
+    assert len(engine.sessions()) == 1
+
+
+def test_bad_arguments_store_nothing_and_block_nothing(answering):
+    with pytest.raises(InvalidInputError):
+        answering.ask("Hello", snippets=[3])
+    assert not answering.nodes()
+    with pytest.raises(TypeError):
+        answering.stream("Hello", params={"stop": {"a set"}})
+    assert answering.ask("Hello").content
+
+
+def test_a_retriever_is_not_given_what_was_deleted_during_a_rewrite(open_engine, upstream):
+    asked = []
+    options = {"upstream": upstream.url, "memory_model": "mock"}
+    chat = open_engine(retriever=lambda query: asked.append(query) or [], **options).session("chat")
+    turns = chat.extend([user("Tell me about the Zanzibar contract"), assistant("Zanzibar, yes.")])
+    upstream.default = lambda _: chat.delete(*(node.id for node in turns)) or "{}"
+    chat.context("When does it close?")
+    assert upstream.requests and asked == ["When does it close?"]
+
+
+def test_an_agent_keeps_its_pins_and_snippets_as_its_window_fills(open_engine):
+    chat = open_engine(window=4000).session("chat")
+    chat.pin(chat.add("note", "Never deploy on Fridays. " * 40).id)
+    for number in range(20):
+        chat.extend([user(f"Step {number}"), assistant("so " * 200)])
+        prompt = text(chat.context("Go on", tools=TOOLS, snippets=["The build is green."]))
+        assert prompt.count("Fridays") == 40 and "The build is green." in prompt
+
+
+def test_an_agent_is_given_the_whole_document_that_it_asks_about(open_engine):
+    chat = open_engine(window=128_000).session("chat")
+    chat.add_document("report.md", "\n\n".join(f"Finding {n}. " + "so " * 90 for n in range(200)))
+    prompt = text(chat.context("Summarise the document report.md", tools=TOOLS))
+    assert prompt.count("Finding") == 200
 
 
 def test_a_reply_is_stored_alike_when_assembly_failed(engine):

@@ -42,11 +42,11 @@ class Fixed(NamedTuple):
 class Budget:
     policy: Policy
     asked: int
-    """Before the model's window or a document changed it. A cut holds while this stays the same."""
+    """The budget before the model's window or a document changed it. A new one ends a cut."""
     tokens: int
-    """By the model's count."""
+    """The budget that holds, as the model counts tokens."""
     room: int
-    """By ours."""
+    """The same, as our tokenizer counts them."""
     notes: Sequence[Phrase] = ()
 
 

@@ -97,7 +97,7 @@ class Policy:
         return replace(self, layers=layers if old else (*layers, new))
 
     def without(self, *layers: Layer) -> Self:
-        """Return this policy with some layers off. Raises `InvalidInputError` for an unknown one."""
+        """Return this policy with some layers off. Raises `InvalidInputError` for unknown ones."""
         unwanted = {Share(layer).layer for layer in layers}
         return replace(self, layers=tuple(s for s in self.layers if s.layer not in unwanted))
 

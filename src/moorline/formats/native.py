@@ -25,7 +25,7 @@ from moorline.store.catalog import NextTopic, SessionKind, SessionProgress
 from moorline.store.export_keys import vault_for, wrapped_key
 from moorline.store.masking import Secrets
 from moorline.store.vault import Vault, encode
-from moorline.wire import checked, plain, unspoken
+from moorline.wire import checked, plain, roleless
 
 VERSION = 1
 
@@ -182,7 +182,7 @@ def _node(entry: Record, same_key: bool) -> Node:
     if fields["kind"] == "message":
         fields["message"] = checked(message)
     elif not fields["deleted"]:
-        fields["message"] = unspoken(get(message, "content", str))
+        fields["message"] = roleless(get(message, "content", str))
     if fields["kind"] == "memory" and not fields["deleted"]:
         _Memory.model_validate(fields["metadata"])
     if fields["kind"] in MATERIALS and not are_marks(fields["metadata"].get("marks", [])):

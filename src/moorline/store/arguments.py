@@ -10,7 +10,7 @@ from moorline.graph.material import are_marks
 from moorline.graph.node import LINKS, STATES, Link, Material, Node
 from moorline.graph.times import now, parse_time
 from moorline.phrases.problems import Problem
-from moorline.wire import checked, plain, unspoken
+from moorline.wire import checked, plain, roleless
 
 Links: TypeAlias = str | Iterable[str | tuple[str, str]]
 """Node ids, each alone (`references`) or with its relation."""
@@ -29,7 +29,7 @@ def material_node(kind: str, text: object, at: object = None, **fields: Any) -> 
         raise InvalidInputError(f"a {kind}'s content must be text, not {type(text).__name__}")
     fields = node_fields(fields)
     fields["metadata"] = with_headings(kind, text, fields.get("metadata", {}))
-    return Node(kind=cast(Material, kind), message=unspoken(plain(text)), at=_time(at), **fields)
+    return Node(kind=cast(Material, kind), message=roleless(plain(text)), at=_time(at), **fields)
 
 
 def with_headings(

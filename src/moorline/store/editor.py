@@ -17,7 +17,7 @@ from moorline.store.catalog import Catalog, SessionInfo
 from moorline.store.digests import chained, digest_of, is_altered
 from moorline.store.records import Records
 from moorline.store.schema import outcomes, revisions, vectors
-from moorline.wire import SYSTEM_ROLES, said, unspoken
+from moorline.wire import SYSTEM_ROLES, roleless, said
 
 
 class Editor:
@@ -80,7 +80,7 @@ class Editor:
     ) -> Node:
         """Add a memory, dated like its latest source."""
         at = at or max((source.at for source in sources), default=now())
-        node = self.add(Node(kind="memory", message=unspoken(text), at=at, metadata=metadata))
+        node = self.add(Node(kind="memory", message=roleless(text), at=at, metadata=metadata))
         for source in sources:
             self.link(node.id, source.id, "derived_from")
         for older in supersedes:

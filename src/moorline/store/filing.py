@@ -12,7 +12,7 @@ from moorline.graph.node import Node
 from moorline.store.arguments import material_node
 from moorline.store.editor import Editor
 from moorline.store.replica import Replica
-from moorline.wire import unspoken
+from moorline.wire import roleless
 
 Existing: TypeAlias = Literal["replace", "refuse", "keep"]
 """What a file does to a different document from the same source. "keep" keeps both."""
@@ -62,7 +62,7 @@ def store_file(replica: Replica, file: File, existing: Existing, *, retitle: boo
     with replica.read():
         title = _distinct_title(replica.graph, file) if retitle else file.name
     node = material_node(document.kind, "", title=title, source=file.source)
-    node = replace(node, message=unspoken(document.text), metadata=metadata)
+    node = replace(node, message=roleless(document.text), metadata=metadata)
     node = replica.services.analyse(node)
     with replica.edit() as editor:
         if not (known := editor.graph.from_source(file.source)):

@@ -9,9 +9,9 @@ from moorline.errors import WindowError
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.problems import Detail, Problem
 from moorline.phrases.reasons import Reason
+from moorline.turn.clients.matching import upwards
 from moorline.turn.locate import Location
 from moorline.turn.request import Request
-from moorline.turn.resent.matching import upwards
 from moorline.turn.runtime import Runtime
 
 DEFAULT_BUDGET = 8000
@@ -28,6 +28,8 @@ class Sizes:
     fixed: Fixed
     path: int
     """The whole stored path and the question."""
+    chosen_material: int
+    """Pins, links, snippets, and memories that were set by hand."""
     document: int
     """One that the question is about as a whole, or 0."""
     scale: float
@@ -55,17 +57,21 @@ def budget_for(runtime: Runtime, request: Request, location: Location, sizes: Si
     # In the model's tokens: the system prompt and tools, the stored path, and all that would go.
     scale, fixed = max(sizes.scale, 1), sizes.fixed
     given, stored = fixed.layout.tokens_before_turns(fixed.given) * scale, sizes.path * scale
-    everything = stored if request.wants_history else location.carried_tokens * scale
-    trimmed = not request.wants_history and _has_earlier_turns(location)
+    everything = stored if request.history_supplied else location.carried_tokens * scale
+    trimmed = not request.history_supplied and _has_earlier_turns(location)
+    # Where the whole path is found to fit, the budget is made to hold it and `limit` is dropped.
     if request.tools and chosen is None and not request.policy:
         # An agent keeps its whole history until the model's window is nearly full.
         policy, room = policy.for_agent(), _agents_room(request, limit) - given
-        if everything > room:
+        if everything + min(sizes.chosen_material * scale, DEFAULT_BUDGET) > room:
             chosen = asked = max(int(room), 0)
         else:
             beside = (share for share in policy.layers if share.layer != "window")
             policy = replace(policy, layers=(Share("window", 1, 1), *beside))
-            asked, limit = math.ceil(stored + min(room - everything, DEFAULT_BUDGET)), None
+            spare = min(
+                room - everything, DEFAULT_BUDGET + (sizes.document * scale if limit else 0)
+            )
+            asked, limit = math.ceil(stored + spare), None
     elif everything < stored and not trimmed:
         # Stored calls hold reasoning that the client left out, and it is its copy that must fit.
         room = min(asked, limit.room_beside(given)) if limit else asked
@@ -90,7 +96,7 @@ def _within(limit: _Limit, asked: int, sizes: Sizes, may_rise: bool) -> tuple[in
 
 def _agents_room(request: Request, limit: _Limit | None) -> float:
     if not limit:
-        return _WINDOW_SHARE * _ASSUMED_WINDOW if request.wants_history else math.inf
+        return _WINDOW_SHARE * _ASSUMED_WINDOW if request.history_supplied else math.inf
     reserve = limit.reserve if request.reply_limit else 0
     return min(_WINDOW_SHARE * limit.window, limit.window - reserve)
 

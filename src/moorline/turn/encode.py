@@ -1,4 +1,4 @@
-"""Step 5, encode: the body that goes to the model."""
+"""Encode: the body that goes to the model."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,10 +12,10 @@ from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
 from moorline.store.replica import Replica
+from moorline.turn.clients.arrival import Arrival
+from moorline.turn.clients.withholding import without_altered
 from moorline.turn.locate import Location
 from moorline.turn.request import Request
-from moorline.turn.resent.arrival import Arrival
-from moorline.turn.resent.withholding import without_altered
 from moorline.turn.runtime import Runtime
 from moorline.wire import Body, Message, drop_old_marks, request_tokens, role_of, said
 
@@ -37,7 +37,7 @@ def encode(runtime: Runtime, request: Request, location: Location, prompt: Conte
     trace, messages = prompt.trace, prompt.messages
     before, after = trace.history_tokens, trace.tokens
     if history := location.history:
-        if not request.wants_history:
+        if not request.history_supplied:
             before = trace.layout.tokens_before_turns(trace.given) + location.carried_tokens
         if _is_as_sent(request, trace.layout, location.carried):
             messages, after = without_altered(history, _edited(trace.layout, location)), before
@@ -80,7 +80,7 @@ def _is_as_sent(request: Request, layout: Layout, carried: Sequence[Node]) -> bo
     if not layout.only_whole_turns or not all(node.sendable for node in carried):
         return False
     shown = {piece.node.id for piece in layout.pieces}
-    if request.wants_history and shown - {node.id for node in carried}:
+    if request.history_supplied and shown - {node.id for node in carried}:
         return False
     # A window opens at a question, and a client that trims its history may open anywhere.
     first = next((at for at, node in enumerate(carried) if node.role == "user"), 0)

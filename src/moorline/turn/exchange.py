@@ -16,6 +16,7 @@ from moorline.graph.node import Node
 from moorline.phrases.problems import Problem
 from moorline.sources.knowledge import UnknownKnowledgeError
 from moorline.store.catalog import SessionInfo
+from moorline.turn.clients.arrival import Arrival
 from moorline.turn.encode import Outgoing, encode, encode_unassembled
 from moorline.turn.gather import consult, gathering
 from moorline.turn.locate import Location, locate
@@ -23,7 +24,6 @@ from moorline.turn.queueing import TurnLease
 from moorline.turn.record import Recorder
 from moorline.turn.reply import Reply
 from moorline.turn.request import Request
-from moorline.turn.resent.arrival import Arrival
 from moorline.turn.runtime import Runtime
 from moorline.wire import Completion
 
@@ -33,8 +33,8 @@ log = logging.getLogger("moorline")
 class Exchange:
     """A request whose prompt is ready, and whose reply is still to come.
 
-    Send `outgoing.body` to the model, and give its answer to `finish`. Until then, or until
-    `close`, the session's later turns wait. It is a context manager.
+    Send `outgoing.body` to the model, and give its answer to `finish`. The session's later
+    turns wait until it is closed, so use it as a context manager.
     """
 
     def __init__(self, runtime: Runtime, request: Request) -> None:
@@ -43,6 +43,7 @@ class Exchange:
         self._location: Location | None = None
         self._prompt: Context | None = None
         self._recorder: Recorder | None = None
+        self._finished = False
         self.failure = ""
         """Why assembly failed, if it did. A client's own messages then go instead."""
         try:
@@ -52,7 +53,7 @@ class Exchange:
                 self._recorder = Recorder(runtime, request, location, self._prompt, self.outgoing)
                 self._recorder.note_prompt()
         except BaseException:
-            self.finish(hung_up=True)
+            self.close()
             raise
 
     def _assembled(self) -> Outgoing:
@@ -63,8 +64,8 @@ class Exchange:
             return Outgoing(request.body, request.messages, {})
         with runtime.worker.giving_way():
             snippets = consult(runtime, request, location)
-            with gathering(runtime, request, location) as gatherer:
-                prompt = assemble(gatherer.gather(snippets), gatherer.budget, gatherer.meter)
+            with gathering(runtime, request, location, snippets) as gatherer:
+                prompt = assemble(gatherer.gather(), gatherer.budget, gatherer.meter)
             sent = encode(runtime, request, location, prompt)
         self._prompt = replace(prompt, messages=sent.messages, placeholders=sent.placeholders)
         return sent
@@ -77,19 +78,20 @@ class Exchange:
             if not self._arrival.is_side_call:
                 return self._assembled()
         except Exception as error:
-            if not self._request.keeps_history or isinstance(error, UnknownKnowledgeError):
+            if not self._request.has_own_copy or isinstance(error, UnknownKnowledgeError):
                 raise
             log.warning("A request went upstream unassembled: %s", type(error).__name__)
             self.failure = _cause_of(error)
         return encode_unassembled(self._runtime, self._request, self._arrival)
 
     def finish(self, *completions: Completion, hung_up: bool = False) -> Reply | None:
-        """Store the model's answer, one completion for each choice, and close.
+        """Store the model's answer, one completion for each choice. This closes a client's turn.
 
         Give none if the model failed, with `hung_up` if the sender left before it answered.
         Returns the first reply, or None if nothing arrived. Raises `StoreError` if the answer
         cannot be stored, unless the sender keeps its own history and so will send it again.
         """
+        self._finished = True
         try:
             replies = self._recorder.store(completions) if self._recorder else []
             if self._arrival and self._location:
@@ -97,19 +99,21 @@ class Exchange:
                 self._arrival.note_outcome(self._location, answered=answered, hung_up=hung_up)
         except Exception as error:
             if not self._arrival:
-                self.close()
                 raise
             log.warning("A reply could not be stored: %s", type(error).__name__)
-            if completions and not self._request.keeps_history:
+            if completions and not self._request.has_own_copy:
                 # Freeing the session would wait for the same store, and hold up the error.
-                threading.Thread(target=self.close, daemon=True).start()
+                threading.Thread(target=self._lease.release, daemon=True).start()
                 raise StoreError(Problem.REPLY_NOT_STORED(cause=_cause_of(error))) from error
             replies = []
-        self.close()
+        if self._arrival:
+            self._lease.release()
         return Reply(replies[0], self._prompt) if replies and self._prompt else None
 
     def close(self) -> None:
         """Let the session's next turn begin. The question stays stored."""
+        if self._arrival and not self._finished:
+            self.finish(hung_up=True)
         self._lease.release()
 
     def claim(self) -> None:

@@ -1,4 +1,4 @@
-"""Steps 2 and 3, gather and rank: all that may go into the prompt, read under one set of locks."""
+"""Gather and rank: all that may go into the prompt, read under one set of locks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,7 +13,7 @@ from moorline.assemble.inputs import Budget, Fixed, Found, Gathered
 from moorline.assemble.linked import linked_nodes
 from moorline.assemble.overview import document_asked_about
 from moorline.assemble.packing import Packer
-from moorline.assemble.standing import without_left_task
+from moorline.assemble.standing import demand_of, without_left_task
 from moorline.assemble.window import cut_window, uncut_window
 from moorline.graph.confines import confined
 from moorline.graph.node import Node
@@ -24,12 +24,12 @@ from moorline.sources.project import ProjectSource, locked_project
 from moorline.sources.session import SessionSource
 from moorline.sources.source import Source, search
 from moorline.store import calibration
-from moorline.store.arguments import material_node
 from moorline.turn.budget import Sizes, budget_for
-from moorline.turn.locate import Location, standpoint
+from moorline.turn.locate import Location, path_and_question
 from moorline.turn.question import Question
-from moorline.turn.request import Request, snippet_list
+from moorline.turn.request import Request, snippet_nodes
 from moorline.turn.runtime import Runtime
+from moorline.wire import checked, plain
 
 _HITS, _HITS_WITHIN = 300, 200
 _FITS_PLAINLY = 0.1
@@ -44,20 +44,22 @@ def consult(runtime: Runtime, request: Request, location: Location) -> list[Node
     """
     snippets, model, retriever = list(request.snippets), runtime.memory_model, runtime.retriever
     if model or retriever:
-        with gathering(runtime, request, location) as glance:
-            question = glance.question
-            leans = question.node and question.follow_up and (retriever or glance.will_search())
-        if model and leans:
+        with gathering(runtime, request, location) as gatherer:
+            question = gatherer.question
+            follow_up = question.node and question.follow_up
+            rewrite_wanted = follow_up and (retriever or gatherer.will_search())
+        if model and rewrite_wanted:
             question.rewrite_with(model)
         if retriever and question.node:
             query = question.query
-            snippets += snippet_list(retriever(f"{query.text} {query.hint}".strip()))
-    nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in snippets)
-    return [runtime.services.analyse(replace(node, metadata={})) for node in nodes]
+            snippets += snippet_nodes(retriever(f"{query.text} {query.hint}".strip()))
+    return list(map(runtime.services.analyse, snippets))
 
 
 @contextmanager
-def gathering(runtime: Runtime, request: Request, location: Location) -> Iterator["Gatherer"]:
+def gathering(
+    runtime: Runtime, request: Request, location: Location, snippets: Sequence[Node] = ()
+) -> Iterator["Gatherer"]:
     """Holds the project's lock and then the session's, so that neither changes meanwhile."""
     replica, project = location.replica, None
     with ExitStack() as locks:
@@ -66,19 +68,24 @@ def gathering(runtime: Runtime, request: Request, location: Location) -> Iterato
             locks.close()
             project = locks.enter_context(locked_project(runtime.replicas, info))
             locks.enter_context(replica.read())
-        yield Gatherer(runtime, request, location, project)
+        yield Gatherer(runtime, request, location, snippets, project)
 
 
 class Gatherer:
     """What one request can see. Get one from `gathering`, and use it only there."""
 
     def __init__(
-        self, runtime: Runtime, request: Request, location: Location, project: ProjectSource | None
+        self,
+        runtime: Runtime,
+        request: Request,
+        location: Location,
+        snippets: Sequence[Node],
+        project: ProjectSource | None,
     ) -> None:
         self._runtime, self._request, self._location = runtime, request, location
-        self._replica, self._project = location.replica, project
+        self._replica, self._snippets, self._project = location.replica, snippets, project
         self._policy = policy = request.policy or runtime.policy
-        path, unstored, linked = standpoint(request, location)
+        path, unstored, linked = path_and_question(request, location)
         visible = view_from(path, linked, policy.link_depth)
         view = confined(visible, location.confines)
         self._frame = Frame.of(view.path, unstored)
@@ -91,50 +98,62 @@ class Gatherer:
         if self._replica.info.project and location.confines.no_project:
             self._notes.append(Reason.PROJECT_NOT_RECALLED())
         self._bases = self._knowledge_bases()
-        self._shared: list[Source] = [*self._bases, *([project] if project else [])]
 
     def state(self) -> object:
         """Equal for as long as the same request would get the same prompt."""
         bases = [(base.id, base.replica.version()) for base in self._bases]
         project = self._project and self._project.project.state
-        return self._replica.info.version, bases, project, self._scale
+        return self._replica.info.version, bases, project, self._scale, self.question.rewritten
 
-    def gather(self, snippets: Sequence[Node]) -> Gathered:
-        gathered, budget = replace(self._unsearched, snippets=snippets), self.budget
+    def gather(self) -> Gathered:
+        gathered, budget, frame = self._unsearched, self.budget, self._frame
         uncut = gathered.window
-        fits = uncut.demand.want <= budget.room and budget.policy.evict != "on_shift"
-        if may_stay_uncut := fits and budget.policy.share("window"):
+        if self._may_stay_uncut:
             gathered = replace(gathered, found=self._search(history=not uncut.covers_path))
-        if not (may_stay_uncut and Packer(gathered, budget).fits_uncut()):
+        if not (self._may_stay_uncut and Packer(gathered, budget).fits_uncut()):
             # The search comes first, since it has work to do while the question is embedded.
             found = self._search(history=True)
-            by_topic = budget.policy.evict != "never" and not self._frame.chosen_topic
-            drift = self.question.drift() if by_topic and not fits else None
+            by_topic = budget.policy.evict != "never" and not frame.chosen_topic
+            drift = self.question.drift() if by_topic and not self._path_fits else None
             window = cut_window(
-                self._frame, budget.policy, uncut.window, drift, budget.room, budget.asked
+                frame, budget.policy, uncut.window, drift, budget.room, budget.asked
             )
-            gathered = replace(gathered, found=found, window=window)
-            gathered = replace(gathered, verdict=drift) if drift else gathered
-        within = self._search_long_links()
-        return replace(
-            gathered, found_within=within, rewrite=self.question.rewrite, notes=self._notes
-        )
+            gathered = replace(
+                gathered, found=found, window=window, verdict=drift or gathered.verdict
+            )
+        within, question = self._search_long_links(), self.question
+        return replace(gathered, found_within=within, rewrite=question.rewrite, notes=self._notes)
 
     def will_search(self) -> bool:
-        """Whether the prompt could hold anything besides the whole path."""
-        gathered, policy = self._unsearched, self.budget.policy
-        uncut = (
-            gathered.window.covers_path and policy.share("window") and policy.evict != "on_shift"
-        )
-        if uncut and Packer(gathered, self.budget).fits_uncut():
-            return bool(self._shared or len(self._own(history=False).seqs))
-        return bool(policy.share("recall"))
+        """Whether `gather` would rank anything. This ranks and embeds nothing itself."""
+        gathered = self._unsearched
+        all_sent = gathered.window.covers_path and self._may_stay_uncut
+        return bool(self._sources(not (all_sent and Packer(gathered, self.budget).fits_uncut())))
 
     @cached_property
     def budget(self) -> Budget:
         document = self._overview[0].tokens if self._overview else 0
-        sizes = Sizes(self._fixed, self._frame.tokens, document, self._scale)
+        wanted = self._chosen_material() if self._request.tools else 0
+        sizes = Sizes(self._fixed, self._frame.tokens, wanted, document, self._scale)
         return budget_for(self._runtime, self._request, self._location, sizes)
+
+    @property
+    def _path_fits(self) -> bool:
+        fits = self._unsearched.window.demand.want <= self.budget.room
+        return fits and self.budget.policy.evict != "on_shift"
+
+    @property
+    def _may_stay_uncut(self) -> bool:
+        return self._path_fits and bool(self.budget.policy.share("window"))
+
+    def _chosen_material(self) -> int:
+        """The size of what was put beside the path on purpose."""
+        standing, path = self._view.around.standing, self._frame.path
+        by_hand = (m.node for m in (*standing["task"], *standing["fact"]) if not m.sources)
+        own = (*(node for node, base in self._pins if not base), *linked_nodes(self._view))
+        shared = (node for node, base in self._pins if base)
+        groups = (n for n in own if n not in path), shared, by_hand, self._snippets
+        return sum(demand_of(nodes).want for nodes in groups)
 
     @cached_property
     def _scale(self) -> float:
@@ -145,7 +164,8 @@ class Gatherer:
 
     @cached_property
     def _fixed(self) -> Fixed:
-        return fixed_part(self._frame, self._location.system, self._request.tools, self.meter)
+        system = self._location.system and list(map(checked, self._location.system))
+        return fixed_part(self._frame, system, plain(self._request.tools), self.meter)
 
     @cached_property
     def _overview(self) -> tuple[Node, str] | None:
@@ -154,36 +174,44 @@ class Gatherer:
         return document_asked_about(self._frame, self._view, shared) if wanted else None
 
     @cached_property
-    def _unsearched(self) -> Gathered:
+    def _pins(self) -> list[tuple[Node, str]]:
         graph = self._replica.graph
-        pins = [(node, "") for node in graph.select(graph.pinned) if self._view.sees(node)]
+        own = [(node, "") for node in graph.select(graph.pinned) if self._view.sees(node)]
+        return own + [pin for base in self._bases for pin in base.documents(pinned=True)]
+
+    @cached_property
+    def _unsearched(self) -> Gathered:
         return Gathered(
             frame=self._frame,
             view=self._view,
             fixed=self._fixed,
             window=uncut_window(self._frame, self.budget.policy),
-            pins=pins + [pin for base in self._bases for pin in base.documents(pinned=True)],
+            pins=self._pins,
+            snippets=self._snippets,
             overview=self._overview,
-            verbatim=not self._request.wants_history,
+            verbatim=not self._request.history_supplied,
             verdict=self.question.drift,
         )
 
-    def _own(self, history: bool) -> SessionSource:
-        return SessionSource.visible(self._replica, self._frame, self._view, history=history)
-
-    def _search(self, history: bool) -> list[Found]:
+    def _sources(self, history: bool) -> list[Source]:
+        """Empty if there is nothing to search. Without `history`, the path is left out."""
         if not (self.question.node and self.budget.policy.share("recall")):
             return []
-        if not (len((own := self._own(history)).seqs) or self._shared):
+        own = SessionSource.visible(self._replica, self._frame, self._view, history=history)
+        sources: list[Source] = [own, *self._bases, *([self._project] if self._project else [])]
+        return sources if len(own.seqs) or len(sources) > 1 else []
+
+    def _search(self, history: bool) -> list[Found]:
+        if not (sources := self._sources(history)):
             return []
-        query, sources = self.question.query, [own, *self._shared]
+        query = self.question.query
         if history:
             self.question.embed_recent()
         found = search(query, sources, _HITS)
         if any(s.has_misfits for s in sources) and Reason.VECTORS_MISFIT() not in self._notes:
             self._notes.append(Reason.VECTORS_MISFIT())
         # "ok" needs at most what plainly fits the last turns.
-        least = _FITS_PLAINLY if self.question.only_prompts else 0
+        least = _FITS_PLAINLY if self.question.has_no_subject else 0
         return [each for each in found if each.hit.score >= least]
 
     def _search_long_links(self) -> dict[str, list[Found]]:

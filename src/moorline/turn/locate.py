@@ -1,6 +1,6 @@
-"""Step 1, locate: the session, and the message in it that is to be answered.
+"""Locate: the session, and the message in it that is to be answered.
 
-An application says where. A client's place is worked out in `resent/`.
+An application says where. A client's place is worked out in `clients/`.
 """
 
 from collections.abc import Sequence
@@ -16,9 +16,9 @@ from moorline.store.arguments import message_node
 from moorline.store.editor import Editor
 from moorline.store.placing import add_links, append, parent_and_origin
 from moorline.store.replica import Replica
+from moorline.turn.clients.history import History
 from moorline.turn.queueing import TurnLease
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History
 from moorline.turn.retries import stored_already
 from moorline.turn.runtime import Runtime
 from moorline.wire import Message
@@ -81,7 +81,7 @@ def unstored(runtime: Runtime, request: Request) -> Location:
     return Location(replica, question, request.system, Confines(no_project=pooled))
 
 
-def standpoint(request: Request, location: Location) -> tuple[Path, Node | None, list[Node]]:
+def path_and_question(request: Request, location: Location) -> tuple[Path, Node | None, list[Node]]:
     """The path, the question if it is not on it, and what that question is still to be linked to.
 
     The caller holds the replica's lock.

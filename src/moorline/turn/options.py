@@ -1,4 +1,4 @@
-"""Step 0, decode, for an application: the arguments of a session's methods become a request."""
+"""Decode, for an application: the arguments of a session's methods become a request."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict
@@ -7,7 +7,7 @@ from moorline.assemble.policy import Policy
 from moorline.errors import InvalidInputError
 from moorline.store.arguments import Links, link_list, listed
 from moorline.store.catalog import SessionInfo
-from moorline.turn.request import Grant, Request, Snippet, snippet_list
+from moorline.turn.request import Grant, Request, Snippet, snippet_nodes
 from moorline.wire import SYSTEM_ROLES, Message, checked, plain, role_of, said
 
 Said: TypeAlias = str | list[dict[str, Any]] | Mapping[str, Any]
@@ -55,7 +55,7 @@ def request_from(session: SessionInfo, message: Said | None, options: Options) -
         links=link_list(options.get("links")),
         topic=options.get("topic"),
         system=_system_messages(options.get("system")),
-        snippets=snippet_list(options.get("snippets") or ()),
+        snippets=snippet_nodes(options.get("snippets") or ()),
     )
 
 

@@ -26,13 +26,13 @@ def preview(runtime: Runtime, request: Request) -> Context:
     with runtime.worker.giving_way():
         location = unstored(runtime, request)
         snippets = consult(runtime, request, location)
-        with gathering(runtime, request, location) as gatherer:
+        with gathering(runtime, request, location, snippets) as gatherer:
             previews, state = location.replica.derived(_Previews), gatherer.state()
             if previews.state != state or len(previews.by_request) >= _PREVIEWS_KEPT:
                 previews.state, previews.by_request = state, {}
             asked = repr((request, location.question and location.question.at.date()))
             known = None if snippets else previews.by_request.get(asked)
-            prompt = known or assemble(gatherer.gather(snippets), gatherer.budget, gatherer.meter)
+            prompt = known or assemble(gatherer.gather(), gatherer.budget, gatherer.meter)
             # One that was made without the embedder would be stale as soon as that is there.
             if not (snippets or gatherer.question.lacked_embedder):
                 previews.by_request[asked] = prompt

@@ -36,7 +36,7 @@ class _Rewrites(dict[FollowUp, str]):
 
 
 class Question:
-    """Use it under the session's lock, unless a method says otherwise."""
+    """Use it under the session's lock. Once `follow_up` has been read, `query` needs none."""
 
     def __init__(self, replica: Replica, frame: Frame, view: View, threshold: float | None) -> None:
         self._replica, self._frame, self._view, self._threshold = replica, frame, view, threshold
@@ -65,14 +65,21 @@ class Question:
         return FollowUp(self._turn.text, tuple(node.content for node in recent), unanswered, hint)
 
     def rewrite_with(self, model: Model) -> None:
-        """Have a follow-up spelled out. Once `follow_up` has been read, this needs no lock."""
+        """Have a follow-up spelled out. Read `follow_up` first, and call this with no lock held."""
         from moorline.memory.rewrite import rewrite
 
-        # After a deletion meanwhile, the replica no longer holds these rewrites.
         if (asked := self.follow_up) and asked not in self._rewrites:
             if len(self._rewrites) > _REWRITES_KEPT:
                 self._rewrites.clear()
             self._rewrites[asked] = rewrite(model, asked.text, asked.recent, asked.unanswered)
+            with self._replica.read() as replica:
+                if replica.derived(_Rewrites) is not self._rewrites:
+                    self.follow_up = None  # What it leans on may have been deleted meanwhile.
+
+    @property
+    def rewritten(self) -> list[FollowUp]:
+        """The follow-ups that have been spelled out in this session."""
+        return list(self._rewrites)
 
     @cached_property
     def query(self) -> Query:
@@ -85,8 +92,8 @@ class Question:
         return Query(self.node.content, lambda: self._vector, self.node.at, hint)
 
     @property
-    def only_prompts(self) -> bool:
-        """Whether it says no more than "ok" or "继续" does."""
+    def has_no_subject(self) -> bool:
+        """Whether it says no more than "ok" or "继续"."""
         wording = self._turn.wording
         return not wording.substance and not wording.numbers and wording.length <= 1
 

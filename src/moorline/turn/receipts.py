@@ -26,7 +26,7 @@ from moorline.store.receipts import Receipt
 from moorline.store.replica import Replica
 from moorline.text.tokens import Tokenizer
 from moorline.turn.masking import Mask
-from moorline.wire import plain, unspoken
+from moorline.wire import plain, roleless
 
 _PIECE_FIELDS = (
     *("layer", "place", "why", "spans", "session", "score"),
@@ -99,7 +99,7 @@ def _context(
     """`fetch` gives a session's node at a version. What has since been deleted shows as such."""
     record, attached, path = receipt.layout, dict(receipt.attachment), view.path
     snippets = [
-        Node(kind="doc", message=unspoken(text), title=title, at=parse_time(at))
+        Node(kind="doc", message=roleless(text), title=title, at=parse_time(at))
         for text, title, at in attached.pop("snippets")
     ]
     layout = Layout(**attached, **record["layout"])

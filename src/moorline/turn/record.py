@@ -1,4 +1,4 @@
-"""Step 6, record: each reply is stored, with a receipt for the prompt that it had."""
+"""Record: each reply is stored, with a receipt for the prompt that it had."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from moorline.assemble.context import Context
 from moorline.drift import Drift
-from moorline.errors import MoorlineError, NotFoundError
+from moorline.errors import MoorlineError
 from moorline.graph.node import Node
 from moorline.memory.topics import mark_shift
 from moorline.sources.project import project_of
@@ -20,7 +20,7 @@ from moorline.turn.encode import Outgoing
 from moorline.turn.locate import Location
 from moorline.turn.receipts import receipt_of
 from moorline.turn.request import Request
-from moorline.turn.retries import REQUEST, request_mark
+from moorline.turn.retries import REQUEST, request_hash
 from moorline.turn.runtime import Runtime
 from moorline.wire import (
     SYSTEM_ROLES,
@@ -48,10 +48,10 @@ class Recorder:
     outgoing: Outgoing
 
     @property
-    def _mark(self) -> str:
+    def _request_hash(self) -> str:
         """Lets a retry find these replies, if the request has an idempotency key."""
         history = self.location.history
-        return request_mark(self.request, history) if history else ""
+        return request_hash(self.request, history) if history else ""
 
     def note_prompt(self) -> None:
         """Wake the archived sessions that it recalled, and keep it if captures are on."""
@@ -63,7 +63,7 @@ class Recorder:
             members = project_of(runtime.replicas, info).members
             for member in filter(None, map(members.get, {piece.session for piece in strong})):
                 if runtime.is_archived(member.info):
-                    with suppress(NotFoundError), runtime.replicas.of(member.info).edit() as editor:
+                    with suppress(MoorlineError), runtime.replicas.of(member.info).edit() as editor:
                         editor.wake()
         if info.capture:
             kept = {"request": self.outgoing.body.payload, "trace": prompt.trace.to_dict()}
@@ -93,7 +93,7 @@ class Recorder:
         node = message_node(message)
         all_text = "\n".join([node.content, *(call.arguments for call in calls_of(node.message))])
         metadata = {
-            REQUEST: self._mark,
+            REQUEST: self._request_hash,
             "model": completion.model or self.request.model,
             "usage": completion.usage,
             "finish_reason": completion.finish_reason,
@@ -118,7 +118,7 @@ class Recorder:
         digest = digest_of(reply.message, editor.records.vault)
         for other in others:
             as_whole = reply.metadata.get("partial") or not other.metadata.get("partial")
-            findable = not other.sendable or self._mark in ("", other.metadata.get(REQUEST))
+            findable = not other.sendable or self._request_hash in ("", other.metadata.get(REQUEST))
             if other.digest == digest and as_whole and findable:
                 return other
         return None
@@ -148,7 +148,7 @@ class Recorder:
         """Whether the server dropped part of the prompt without saying so."""
         if not (self.prompt and (reported := prompt_tokens(completion))):
             return False
-        counted, window = self.prompt.tokens, self.request.window
+        counted, window = self.outgoing.tokens_after, self.request.window
         return _LEAST_TRUNCATED < reported < _TRUNCATED_BELOW * counted or bool(
             window and counted > window.tokens
         )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moorline.assemble.policy import Policy
-from moorline.graph.node import Link
+from moorline.graph.node import Link, Node
 from moorline.llm import ModelWindow
 from moorline.settings import LOCAL_OWNER
-from moorline.store.arguments import listed
+from moorline.store.arguments import listed, material_node
 from moorline.store.catalog import SessionInfo
 from moorline.turn.queueing import waiter
 from moorline.wire import Body, Json, Message, is_no_value
@@ -22,9 +22,11 @@ class Snippet:
     title: str = ""
 
 
-def snippet_list(snippets: Iterable[str | Snippet]) -> list[Snippet]:
+def snippet_nodes(snippets: Iterable[str | Snippet]) -> list[Node]:
     given = [snippets] if isinstance(snippets, str | Snippet) else listed("snippets", snippets)
-    return [each if isinstance(each, Snippet) else Snippet(each) for each in given]
+    titled = (each if isinstance(each, Snippet) else Snippet(each) for each in given)
+    nodes = (material_node("doc", each.text, title=each.title or "snippet") for each in titled)
+    return [replace(node, metadata={}) for node in nodes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +53,8 @@ class Grant:
 class Request:
     """One request for a reply.
 
-    An application gives its `session`. A client, such as a chat program behind the proxy, gives
-    none: its session is found by `name`, or else by the history in its `messages`.
+    An application gives its `session`. A client gives none: its session is found by `name`, or else
+    by the history in its `messages`.
     """
 
     messages: list[Message] = field(default_factory=list)
@@ -79,7 +81,7 @@ class Request:
     topic: str | None = None
     system: Sequence[Message] | None = None
     """Takes the place of the stored system prompt."""
-    snippets: Sequence[Snippet] = ()
+    snippets: Sequence[Node] = ()
 
     # From a client.
     owner: str = LOCAL_OWNER
@@ -111,11 +113,11 @@ class Request:
         return self.grant.is_one_person(self.user)
 
     @property
-    def wants_history(self) -> bool:
+    def history_supplied(self) -> bool:
         """Whether Moorline supplies the earlier turns. For that a client must name its session."""
         return bool(self.session or (self.only_new and self.name))
 
     @property
-    def keeps_history(self) -> bool:
+    def has_own_copy(self) -> bool:
         """Whether the sender has its own copy, so that a failure to store loses nothing."""
         return not (self.session or self.only_new)

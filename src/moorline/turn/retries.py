@@ -9,9 +9,10 @@ from itertools import takewhile
 from moorline.graph.graph import Graph, Path
 from moorline.graph.node import Node
 from moorline.store.replica import Replica
+from moorline.turn.clients.history import History
+from moorline.turn.clients.matching import ending_at, overlap
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History
-from moorline.turn.resent.matching import ending_at, overlap
+from moorline.wire import name_of
 
 REQUEST = "request"
 """In a reply's metadata: a hash of the idempotency key and the turns that it answered."""
@@ -39,16 +40,16 @@ def _attempt(digest: bytes) -> Attempt:
     return Attempt()
 
 
-def request_mark(request: Request, history: History) -> str:
+def request_hash(request: Request, history: History) -> str:
     key = request.idempotency_key.encode(errors="surrogatepass")
     return history.vault.digest(b"request:" + key + history.chains[-1]).hex() if key else ""
 
 
 def answers_given(replica: Replica, request: Request, history: History) -> list[Node]:
     """The whole replies that an earlier attempt got. The caller holds the replica's lock."""
-    if mark := request_mark(request, history):
+    if wanted := request_hash(request, history):
         recent = _newest(replica.graph, _KEY_SECONDS)
-        found = next((node for node in recent if node.metadata.get(REQUEST) == mark), None)
+        found = next((node for node in recent if node.metadata.get(REQUEST) == wanted), None)
         return _choices(replica.graph, found) if found else []
     # With no key, the same words may also be a new message whose first attempt went astray.
     if not (request.retried and request.only_new) or attempt_at(request, history).unanswered:
@@ -77,10 +78,11 @@ def stored_already(request: Request, history: History, path: Path) -> list[Node]
     found = found or overlap(path, history) or _beside(path, history)
     if found and request.focus and not _is_unanswered(path.graph, found[-1]):
         return []
-    # Words that were since deleted or edited, and are then said again, are a new message.
-    altered = any(node.version > 1 or not node.sendable for node in found[history.past :])
-    is_retry = request.retried or request.idempotency_key
-    return found[: history.past] if altered and not is_retry else found
+    new = list(zip(found, history.turns, strict=False))[history.past :]
+    other_speaker = any(node.sendable and node.name != name_of(turn) for node, turn in new)
+    # An application that repeats deleted words means to. A client may not know of the deletion.
+    said_anew = request.session and any(node.version > 1 or not node.sendable for node, _ in new)
+    return found[: history.past] if other_speaker or said_anew else found
 
 
 def _beside(path: Path, history: History) -> list[Node]:

@@ -1,7 +1,7 @@
 import json
 import time
 
-from tests.turn.resent.client import user
+from tests.turn.clients.client import user
 
 
 def post(server, messages, headers=None, **fields):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.prompts import small_talk, text
 from tests.server.proxy.calls import post, stored
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 from tests.upstream import DEFAULT_TEXT, Reply, call
 
 TOOLS = [{"type": "function", "function": {"name": "weather", "parameters": {"type": "object"}}}]

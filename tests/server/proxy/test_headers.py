@@ -3,7 +3,7 @@ import pytest
 from tests.prompts import small_talk, text
 from tests.server.conftest import SERVER_KEY
 from tests.server.proxy.calls import post
-from tests.turn.resent.client import user
+from tests.turn.clients.client import user
 
 REFUNDS = "Refunds for damaged parcels are paid within nineteen days."
 ABOUT_REFUNDS = "When are refunds for damaged parcels paid?"

@@ -14,7 +14,7 @@ from tests.prompts import text
 from tests.server.calls import refused
 from tests.server.proxy.calls import eventually, post, stored
 from tests.store.test_failures import files_limited_to
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 from tests.upstream import Reply, call
 
 NEW = {"X-Moorline-Session": "chat", "X-Moorline-History": "new"}

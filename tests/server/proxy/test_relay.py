@@ -8,7 +8,7 @@ import pytest
 from moorline.wire import Accumulator
 from tests.prompts import small_talk
 from tests.server.proxy.calls import chunks, eventually, post, stored
-from tests.turn.resent.client import user
+from tests.turn.clients.client import user
 from tests.upstream import Reply, call
 
 whole_or_streamed = pytest.mark.parametrize("stream", [False, True])

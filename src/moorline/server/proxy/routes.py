@@ -107,7 +107,7 @@ def _answer(
         onward = _onward(state, request, caller, endpoint, "/chat/completions", content)
         call = Call(onward, exchange, report(exchange), sent.streams_usage != body.streams_usage)
     except BaseException:
-        exchange.finish(hung_up=True)
+        exchange.close()
         raise
     return Relay(request.app.state.upstream_http, call)
 

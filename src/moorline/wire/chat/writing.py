@@ -22,7 +22,7 @@ def said(role: str, content: object = None) -> Message:
     return {"role": role} if content is None else {"role": role, "content": content}
 
 
-def unspoken(text: str) -> Message:
+def roleless(text: str) -> Message:
     """The payload of a note, a document or a memory, which has no role."""
     return {"content": text}
 

@@ -6,7 +6,7 @@ from moorline.errors import ConflictError
 from moorline.turn.request import Grant
 from tests.promises.test_strangers import CANNED, SCRIPT
 from tests.prompts import small_talk, text
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 
 WHERE = "Where do I live? What is my address?"
 

@@ -4,8 +4,8 @@ import pytest
 
 from moorline.wire import text_of
 from tests.prompts import small_talk, text
-from tests.turn.resent.client import Client, assistant, user
-from tests.turn.resent.test_steering import ACTIONS
+from tests.turn.clients.client import Client, assistant, user
+from tests.turn.clients.test_steering import ACTIONS
 
 
 def is_aside(engine, messages):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.turn.resent.client import Client
+from tests.turn.clients.client import Client
 
 
 @pytest.fixture

@@ -16,10 +16,10 @@ from moorline.graph.node import Node
 from moorline.phrases.problems import Problem
 from moorline.store.catalog import HOLDERS, Hash, SessionInfo
 from moorline.store.replica import Replica
+from moorline.turn.clients.history import History
+from moorline.turn.clients.matching import descend, inner_matches, is_from_root
+from moorline.turn.clients.steering import is_steered
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History
-from moorline.turn.resent.matching import descend, inner_matches, is_from_root
-from moorline.turn.resent.steering import is_steered
 from moorline.turn.retries import answers_given, stored_already
 from moorline.turn.runtime import Runtime
 from moorline.wire import text_of

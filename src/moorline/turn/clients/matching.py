@@ -9,7 +9,7 @@ from itertools import islice
 
 from moorline.graph.graph import Graph, Path
 from moorline.graph.node import Node
-from moorline.turn.resent.history import History
+from moorline.turn.clients.history import History
 from moorline.wire import SYSTEM_ROLES
 
 

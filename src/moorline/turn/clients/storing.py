@@ -11,11 +11,11 @@ from moorline.store.catalog import SessionInfo
 from moorline.store.editor import Editor
 from moorline.store.placing import append
 from moorline.store.replica import Replica
+from moorline.turn.clients.history import History
+from moorline.turn.clients.matching import descend
+from moorline.turn.clients.recognising import Recognised
+from moorline.turn.clients.sharing import project_to_join
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History
-from moorline.turn.resent.matching import descend
-from moorline.turn.resent.recognising import Recognised
-from moorline.turn.resent.sharing import project_to_join
 from moorline.turn.runtime import Runtime
 
 

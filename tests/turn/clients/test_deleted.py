@@ -8,8 +8,8 @@ import pytest
 from moorline.wire import Completion
 from tests.promises.test_strangers import CANNED
 from tests.prompts import text
-from tests.turn.resent.client import assistant, user
-from tests.turn.resent.test_steering import ACTIONS
+from tests.turn.clients.client import assistant, user
+from tests.turn.clients.test_steering import ACTIONS
 from tests.upstream import call
 
 named_or_not = pytest.mark.parametrize("name", ["", "chat"])

@@ -7,8 +7,8 @@ from moorline.graph.node import Node
 from moorline.phrases.phrase import Phrase
 from moorline.phrases.reasons import Reason
 from moorline.store.replica import Replica
+from moorline.turn.clients.matching import is_from_root
 from moorline.turn.request import Request
-from moorline.turn.resent.matching import is_from_root
 
 
 def project_to_join(request: Request) -> str | None:

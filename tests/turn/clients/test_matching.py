@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moorline.turn.resent.history import History
+from moorline.turn.clients.history import History
 from moorline.wire import Completion
 from tests.prompts import small_talk, text
-from tests.turn.resent.client import assistant, user
+from tests.turn.clients.client import assistant, user
 
 named_or_not = pytest.mark.parametrize("name", ["", "chat"])
 

@@ -11,16 +11,16 @@ from moorline.phrases.reasons import Reason
 from moorline.sources.knowledge import require_knowledge
 from moorline.store.replica import Replica
 from moorline.text.tokens import Tokenizer
+from moorline.turn.clients.history import History, is_system, readable_text
+from moorline.turn.clients.pasted import Pastes
+from moorline.turn.clients.recognising import Recognised, Recogniser
+from moorline.turn.clients.sharing import confines_of, notes_on
+from moorline.turn.clients.side_calls import is_side_call
+from moorline.turn.clients.storing import TakenError, store_turns
+from moorline.turn.clients.withholding import substitutes, without_altered
 from moorline.turn.locate import Location
 from moorline.turn.queueing import TurnLease
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History, is_system, readable_text
-from moorline.turn.resent.pasted import Pastes
-from moorline.turn.resent.recognising import Recognised, Recogniser
-from moorline.turn.resent.sharing import confines_of, notes_on
-from moorline.turn.resent.side_calls import is_side_call
-from moorline.turn.resent.storing import TakenError, store_turns
-from moorline.turn.resent.withholding import substitutes, without_altered
 from moorline.turn.retries import Attempt, attempt_at
 from moorline.turn.runtime import Runtime
 from moorline.wire import Message, has_reasoning, is_plain_text, message_tokens, text_of
@@ -46,7 +46,7 @@ class Arrival:
     def locate(self, lease: TurnLease) -> Location:
         """Find or make the session, and store the turns that are new to it."""
         runtime, request, history = self._runtime, self._request, self.history
-        if request.wants_history:
+        if request.history_supplied:
             self._queue(lease)
         with runtime.worker.giving_way():
             while True:
@@ -77,7 +77,7 @@ class Arrival:
         elif question := location.question:
             with location.replica.edit() as editor:
                 editor.note_progress(unanswered=question.id)
-                given_up = self._request.wants_history and (
+                given_up = self._request.history_supplied and (
                     hung_up or self._request.idempotency_key
                 )
                 if given_up and editor.info.head == question.id:
@@ -94,7 +94,7 @@ class Arrival:
         return Location(
             replica,
             nodes[-1],
-            history.system or (None if request.wants_history else []),
+            history.system or (None if request.history_supplied else []),
             confines_of(request, replica, nodes),
             [*notes, *notes_on(request, bool(history.past))],
             head=replica.info.head,

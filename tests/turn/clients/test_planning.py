@@ -2,7 +2,7 @@ import pytest
 
 from moorline.wire import Completion
 from tests.prompts import small_talk, text
-from tests.turn.resent.client import Client, assistant, user
+from tests.turn.clients.client import Client, assistant, user
 from tests.upstream import call, problems, vector
 
 TOOLS = [{"type": "function", "function": {"name": "read", "parameters": {"type": "object"}}}]

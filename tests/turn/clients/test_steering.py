@@ -7,7 +7,7 @@ import pytest
 from moorline.errors import StoreError
 from moorline.store.replica import Replica
 from moorline.wire import Completion
-from tests.turn.resent.client import Client, assistant, user
+from tests.turn.clients.client import Client, assistant, user
 from tests.upstream import call, problems
 
 ACTIONS = {

@@ -9,7 +9,7 @@ from moorline.graph.node import Node
 from moorline.graph.times import now
 from moorline.store.digests import is_altered
 from moorline.store.withheld import Withheld, WithheldMessages
-from moorline.turn.resent.history import History
+from moorline.turn.clients.history import History
 from moorline.wire import said
 
 _Copy = TypeVar("_Copy")

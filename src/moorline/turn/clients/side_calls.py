@@ -2,9 +2,9 @@
 
 import re
 
+from moorline.turn.clients.history import History, readable_text
+from moorline.turn.clients.pasted import Pastes
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History, readable_text
-from moorline.turn.resent.pasted import Pastes
 
 _OPENING = 400
 _LONGEST_INSTRUCTION = 2000

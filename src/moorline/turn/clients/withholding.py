@@ -7,11 +7,11 @@ from moorline.graph.node import Node
 from moorline.graph.times import now
 from moorline.store.digests import is_altered
 from moorline.store.store import Store
+from moorline.turn.clients.history import History, is_system, readable_text
+from moorline.turn.clients.pasted import Pastes
+from moorline.turn.clients.recognising import Recognised
+from moorline.turn.clients.steering import altered_here, withheld_elsewhere
 from moorline.turn.request import Request
-from moorline.turn.resent.history import History, is_system, readable_text
-from moorline.turn.resent.pasted import Pastes
-from moorline.turn.resent.recognising import Recognised
-from moorline.turn.resent.steering import altered_here, withheld_elsewhere
 from moorline.wire import Message, blanked, with_content_of, without_stale_reasoning
 
 
