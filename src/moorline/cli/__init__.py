@@ -1,5 +1,6 @@
 """The `moorline` command. Commands import the engine only when they run, so help is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -29,6 +30,7 @@ _MODULES = (
     "upkeep",
 )
 _INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.getLogger("moorline").addHandler(_NOTES)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows could not carry Chinese.
+    # This process is ours. Loading a session makes many objects and no cycles, so collect seldom.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         status = _app()(arguments, prog_name="moorline", standalone_mode=False)
     except typer.Abort:

@@ -110,7 +110,9 @@ class Graph:
         self._sources: dict[str, int] = {}
         self._titles: defaultdict[str, set[int]] = defaultdict(set)
         self.depths = array("q")
-        self._children: defaultdict[str | None, list[int]] = defaultdict(list)
+        # Most messages have one child, and a list for each would keep the garbage collector busy.
+        self._first_child: dict[str | None, int] = {}
+        self._forks: defaultdict[str | None, list[int]] = defaultdict(list)
         self._outgoing: _EdgesByNode = defaultdict(dict)
         self._incoming: _EdgesByNode = defaultdict(dict)
         self._last_path = Path(self, np.empty(0, np.int64))
@@ -169,7 +171,8 @@ class Graph:
         self._seqs[node.id] = node.seq
         if node.kind == "message":
             self.depths.append(self.depths[self._seqs[node.parent]] + 1 if node.parent else 0)
-            self._children[node.parent].append(node.seq)
+            if self._first_child.setdefault(node.parent, node.seq) != node.seq:
+                self._forks[node.parent].append(node.seq)
         else:
             self.depths.append(-1)
             self.rewirings += 1
@@ -202,7 +205,9 @@ class Graph:
         return self.depths[node.seq] if node.seq >= 0 else -1
 
     def children(self, parent: str | None) -> list[Node]:
-        return [self.nodes[seq] for seq in self._children.get(parent, ())]
+        if (first := self._first_child.get(parent)) is None:
+            return []
+        return [self.nodes[seq] for seq in (first, *self._forks.get(parent, ()))]
 
     def edges_from(self, node_id: str, *relations: Relation) -> list[Edge]:
         return _having(self._outgoing, node_id, relations)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Table, Text, bindparam, delete, select, update
@@ -33,6 +32,7 @@ _VERSION = select(sessions.c.version).where(sessions.c.id == _SESSION)
 _INFO = select(sessions).where(sessions.c.id == _SESSION)
 _SAVE_INFO = update(sessions).where(sessions.c.id == _SESSION)
 _LOCK = _SAVE_INFO.values(version=sessions.c.version + 1).returning(sessions.c.version)
+_ROWS_AT_ONCE = 100
 _ALL_NODES = codec.SELECT_NODES.where(nodes.c.session == _SESSION)
 _NEW_NODES = _ALL_NODES.where(nodes.c.changed > _SINCE)
 _NEW_EDGES = select(edges).where(edges.c.session == _SESSION, edges.c.changed > _SINCE)
@@ -79,9 +79,12 @@ class Records:
             check_key(self.connection, self.vault)
         scope = {"the_session": self.session, "since": since}
         info = info_from(self._found(self.connection.execute(_INFO, scope).first()), self.vault)
-        rows = self.connection.execute(_NEW_NODES if since else _ALL_NODES, scope).all()
-        rows = sorted(rows, key=itemgetter(0))
-        changes = Changes(info, [codec.node_from(r, self.vault, self.known) for r in rows], [], [])
+        changes = Changes(info, [], [], [])
+        # Rows that are all held at once would outlive young collections, and set off full ones.
+        result = self.connection.execute(_NEW_NODES if since else _ALL_NODES, scope)
+        for rows in result.partitions(_ROWS_AT_ONCE):
+            changes.nodes.extend(codec.node_from(row, self.vault, self.known) for row in rows)
+        changes.nodes.sort(key=lambda read: read[0].seq)
         # Sorted, so that a graph is the same whichever database it was read from.
         for row in sorted(self.connection.execute(_NEW_EDGES, scope), key=lambda r: (r.at, *r)):
             edge = Edge(row.source, row.target, row.relation, datetime.fromisoformat(row.at))

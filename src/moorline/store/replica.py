@@ -50,13 +50,13 @@ class Services:
 
 def entry_of(node: Node, graph: Graph) -> Entry | None:
     """What recall knows of a node. A memory with sources is recalled through those."""
-    if node.deleted or not node.passages or node.role in SYSTEM_ROLES:
+    if node.deleted or not node.passages or (role := node.role) in SYSTEM_ROLES:
         return None
     if node.kind == "memory" and (
         node.metadata["type"] != "fact" or graph.edges_from(node.id, "derived_from")
     ):
         return None
-    role = "user" if node.kind == "memory" else node.role
+    role = "user" if node.kind == "memory" else role
     return Entry(node.content, node.passages, role, node.name, node.at, node.kind == "doc")
 
 
