@@ -50,8 +50,7 @@ class Budget:
     notes: Sequence[Phrase] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     """A passage that a search returned."""
 
     node: Node

@@ -42,6 +42,7 @@ def put_recalled(
     draft: Draft, found: Sequence[Found], floor: float, top_k: int, until: int
 ) -> None:
     placed = refusals = 0
+    relevant, outranked = Reason.RELEVANT(), Reason.OUTRANKED()
     until -= _MARGIN
     for rank, each in enumerate(found):
         node, hit = each.node, each.hit
@@ -49,9 +50,7 @@ def put_recalled(
         hopeless = hit.score < floor or passage.tokens + _LEAST_LABEL_TOKENS > room
         if (hopeless and refusals >= _REFUSALS_TRACED) or draft.holds(node, each.session):
             continue
-        piece = Piece(
-            "recall", node, "material", Reason.RELEVANT(), session=each.session, score=hit.score
-        )
+        piece = Piece("recall", node, "material", relevant, session=each.session, score=hit.score)
         piece.citation = UNNUMBERED if node.is_material else None
         if len(node.passages) > 1:
             piece.spans = ((passage.start, passage.end),)
@@ -71,6 +70,6 @@ def put_recalled(
             piece.hit = hit
             continue
         else:
-            refusal = Reason.OUTRANKED()
+            refusal = outranked
         if (refusals := refusals + 1) <= _REFUSALS_TRACED:
             draft.refuse(piece, refusal)

@@ -157,7 +157,7 @@ def text_of_piece(piece: Piece, words: Wording) -> str:
     if spans is None:
         if piece.place != "turns" and (calls := [call.payload for call in calls_of(node.message)]):
             text = f"{text}\n{json.dumps(calls, ensure_ascii=False)}".strip()
-        if piece.place != "turns" and any(isinstance(p, Media | Opaque) for p in node.parts):
+        if piece.place != "turns" and not is_plain_text(node.message) and _has_media(node):
             text = f"{text}\n{words.media}".strip()
         return text if node.role in _UNTIDIED else tidy(text)
     parts = [words.omitted] if spans[0][0] and not piece.citation else []
@@ -169,6 +169,10 @@ def text_of_piece(piece: Piece, words: Wording) -> str:
     # A numbered passage says in its label that it is an excerpt.
     ends_here = piece.citation or spans[-1][1] == len(text) > spans[0][1] - spans[0][0]
     return "\n".join(parts[:-1] if ends_here else parts)
+
+
+def _has_media(node: Node) -> bool:
+    return any(isinstance(part, Media | Opaque) for part in node.parts)
 
 
 def source_of(piece: Piece, words: Wording) -> str:

@@ -90,15 +90,16 @@ class Node:
     locked: bool = field(default=False, repr=False)
     """It shows placeholders, because the key to its sealed values is missing."""
 
+    role: str = field(init=False, repr=False, compare=False)
+    """A message's role; for any other node, its kind."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "role", role_of(self.message, self.kind))
+
     @property
     def content(self) -> str:
         """Its text, without media, reasoning or tool calls."""
         return text_of(self.message)
-
-    @property
-    def role(self) -> str:
-        """A message's role; for any other node, its kind."""
-        return role_of(self.message, self.kind)
 
     @property
     def name(self) -> str | None:

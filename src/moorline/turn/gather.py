@@ -121,7 +121,7 @@ class Gatherer:
             gathered = replace(
                 gathered, found=found, window=window, verdict=drift or gathered.verdict
             )
-        within, question = self._search_long_links(), self.question
+        within, question = self._search_long_links(gathered), self.question
         return replace(gathered, found_within=within, rewrite=question.rewrite, notes=self._notes)
 
     def will_search(self) -> bool:
@@ -214,11 +214,11 @@ class Gatherer:
         least = _FITS_PLAINLY if self.question.has_no_subject else 0
         return [each for each in found if each.hit.score >= least]
 
-    def _search_long_links(self) -> dict[str, list[Found]]:
-        if not (self.question.node and self.budget.policy.share("linked")):
-            return {}
+    def _search_long_links(self, gathered: Gathered) -> dict[str, list[Found]]:
         surveyed = self._overview and self._overview[0]
         long = [n for n in linked_nodes(self._view) if len(n.passages) > 1 and n is not surveyed]
+        if not (long and self.question.node and Packer(gathered, self.budget).may_shorten_links()):
+            return {}
         found = {}
         for node in long[:_LINKS_SEARCHED]:
             alone = SessionSource(self._replica, np.array([node.seq]))

@@ -75,7 +75,7 @@ class Request:
     """The payload that the prompt's messages are put into."""
 
     # From an application.
-    session: SessionInfo | None = None
+    session: SessionInfo | None = field(default=None, repr=False)
     focus: str | None = None
     links: Sequence[tuple[str, Link]] = ()
     topic: str | None = None
