@@ -62,18 +62,12 @@ def questions(count: int, seed: int = 1) -> list[str]:
     return list(found)
 
 
-class Rehearsed:
+class Rehearsed(LocalEmbedder):
     """The default embedder. While `timed` is false it may take vectors from an earlier run."""
 
-    ready, status = True, "ready"
-
     def __init__(self) -> None:
-        self._live = LocalEmbedder()
-        self.begin = self._live.begin
-        self._cached, self.name, self.timed = cached(self._live), self._live.name, False
-
-    def wait(self) -> bool:
-        return self._live.wait()
+        super().__init__()
+        self._cached, self.timed = cached(LocalEmbedder()), False
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return (self._live if self.timed else self._cached).embed(texts)
+        return super().embed(texts) if self.timed else self._cached.embed(texts)
