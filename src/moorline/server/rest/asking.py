@@ -15,7 +15,7 @@ from moorline.answers import Answer, Ending
 from moorline.errors import InvalidInputError, ModelError, MoorlineError
 from moorline.phrases.problems import Problem
 from moorline.server.failures import Coding, coding
-from moorline.server.rest.prompts import Budget, PromptChoice
+from moorline.server.rest.prompts import Budget, Draft
 from moorline.server.rest.routing import Body, Chat, Signed, new_router
 from moorline.server.state import Shared, State
 from moorline.session import Session
@@ -54,7 +54,7 @@ class Failed(Coding):
 
 
 @router.post("/sessions/{session}/ask", status_code=202)
-def ask(given: PromptChoice, chat: Chat, caller: Signed, state: Shared) -> Generation:
+def ask(given: Draft, chat: Chat, caller: Signed, state: Shared) -> Generation:
     """Returns once the question is stored. To edit a question, ask with its parent as focus."""
     if not (given.text or "").strip():
         raise InvalidInputError(Problem.QUESTION_EMPTY())
@@ -71,8 +71,8 @@ def regenerate(
         question = chat.node(question.parent)
     if question.deleted or question.role not in ("user", "tool", "function"):
         raise InvalidInputError(Problem.NOT_ANSWERABLE())
-    choice = PromptChoice(focus=question.id, budget=given.budget if given else None)
-    return _start(state, chat, None, choice.options(caller))
+    draft = Draft(focus=question.id, budget=given.budget if given else None)
+    return _start(state, chat, None, draft.options(caller))
 
 
 def _answer(generation: str, chat: Chat, state: Shared) -> Answer:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, cast
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 import moorline
@@ -18,11 +18,7 @@ router = new_router("context")
 Budget = Annotated[int | None, Field(ge=0, le=10**9)]
 
 
-class PromptChoice(Body):
-    # Clients generated from the OpenAPI schema know it by this name.
-    __qualname__ = "Draft"
-    model_config = ConfigDict(title="Draft")
-
+class Draft(Body):
     text: str | None = None
     focus: str | None = Field(default=None, description='A node, or "root". By default the head.')
     links: list[str] | None = None
@@ -79,7 +75,7 @@ class Prompt(TypedDict):
 
 
 @router.post("/sessions/{session}/context")
-def preview_context(given: PromptChoice, chat: Chat, caller: Signed, state: Shared) -> Context:
+def preview_context(given: Draft, chat: Chat, caller: Signed, state: Shared) -> Context:
     """What `ask` would send. Nothing changes, and the model is not called."""
     found = _preview(given, chat, caller, state)
     drift = found.drift if given.text else None
@@ -87,9 +83,7 @@ def preview_context(given: PromptChoice, chat: Chat, caller: Signed, state: Shar
 
 
 @router.post("/sessions/{session}/context/why/{node}")
-def explain_node(
-    node: str, given: PromptChoice, chat: Chat, caller: Signed, state: Shared
-) -> TraceItem:
+def explain_node(node: str, given: Draft, chat: Chat, caller: Signed, state: Shared) -> TraceItem:
     """Why any node would be in the prompt or out of it."""
     return cast(TraceItem, _preview(given, chat, caller, state).trace.explain(node).to_dict())
 
@@ -102,6 +96,6 @@ def get_prompt(node: str, chat: Chat) -> Prompt:
     return {"messages": found.messages, "trace": cast(Trace, found.trace.to_dict()), "exact": exact}
 
 
-def _preview(given: PromptChoice, chat: Session, caller: Caller, state: State) -> moorline.Context:
+def _preview(given: Draft, chat: Session, caller: Caller, state: State) -> moorline.Context:
     state.engine.upstream.prepare_previews()
     return chat.context(given.text or None, **given.options(caller))
