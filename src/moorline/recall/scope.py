@@ -24,25 +24,20 @@ class Scope:
         self.dimensions, self.baseline = index.dimensions, index.baseline
         firsts, counts = index.spans(np.asarray(slots, np.int64))
         rows = self._rows = ranges(firsts, counts)
-        self._numbers: Ints | None = None
-        """For each of the index's rows, its number here or -1. None if the two are the same."""
-        # A knowledge base is mostly seen whole and in order, and a slice copies nothing.
-        self._seen: Ints | slice = slice(len(rows))
-        if len(rows) < len(index.pieces) or (rows[1:] < rows[:-1]).any():
-            self._seen, self._numbers = rows, np.full(len(index.pieces), -1)
-            self._numbers[rows] = np.arange(len(rows))
+        self._numbers = np.full(len(index.pieces), -1)
+        self._numbers[rows] = np.arange(len(rows))
         stored = ("tokens", "length", "time", "user", "material", "embedded")
         self.traits = Traits(
-            **{name: index.columns[name][self._seen] for name in stored},
-            opens_entry=changes(index.columns["slot"][self._seen]),
+            **{name: index.columns[name][rows] for name in stored},
+            opens_entry=changes(index.columns["slot"][rows]),
             thread=(np.zeros_like(counts) if threads is None else threads).repeat(counts),
         )
 
     def holding(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
         numbers, rows, times = self.index.postings.find(terms)
-        if self._numbers is None:
-            return numbers, rows, times
         at = self._numbers[rows]
+        if len(self._rows) == len(self._numbers):
+            return numbers, at, times
         visible = at >= 0
         return numbers[visible], at[visible], times[visible]
 
@@ -54,8 +49,8 @@ class Scope:
         return spoken if spoken.any() else None
 
     def along(self, direction: Vectors) -> Floats:
-        centres, rows = self.index.centres(), self._seen
-        few = 4 * len(self._rows) < len(centres)
+        centres, rows = self.index.centres(), self._rows
+        few = 4 * len(rows) < len(centres)
         along: Floats = (
             np.vecdot(centres[rows], direction) if few else np.vecdot(centres, direction)[rows]
         )
