@@ -58,15 +58,16 @@ class Packer:
         wanted = self.gathered.window.demand.want + sum(beside.values())
         return not self.gathered.overview and wanted <= self.budget.room
 
-    def may_shorten_links(self) -> bool:
-        """False if there is room for every link twice over, whatever the other layers take."""
+    def links_to_shorten(self) -> list[Node]:
+        """The long links, unless all links fit twice over whatever the other layers take."""
         room, share = self.budget.room, self.budget.policy.share("linked")
         if not share:
-            return False
+            return []
         twice = 2 * demand_of(self._linked).want
         rest = sum(self._demands[layer].want for layer in ("task", "pins", "facts", "summary"))
         rest += self.gathered.window.demand.want + self._demands["recall"].need
-        return bool(self.gathered.overview) or twice > min(share.most(room), room - rest)
+        tight = self.gathered.overview or twice > min(share.most(room), room - rest)
+        return [node for node in self._linked if len(node.passages) > 1] if tight else []
 
     def sends_path_alone(self) -> bool:
         """Whether the prompt is every message of the path, and nothing else."""

@@ -215,12 +215,10 @@ class Gatherer:
         return [each for each in found if each.hit.score >= least]
 
     def _search_long_links(self, gathered: Gathered) -> dict[str, list[Found]]:
-        surveyed = self._overview and self._overview[0]
-        long = [n for n in linked_nodes(self._view) if len(n.passages) > 1 and n is not surveyed]
-        if not (long and self.question.node and Packer(gathered, self.budget).may_shorten_links()):
+        if not (self._view.around.linked and self.question.node):
             return {}
         found = {}
-        for node in long[:_LINKS_SEARCHED]:
+        for node in Packer(gathered, self.budget).links_to_shorten()[:_LINKS_SEARCHED]:
             alone = SessionSource(self._replica, np.array([node.seq]))
             found[node.id] = search(self.question.query, [alone], _HITS_WITHIN)
         return found
